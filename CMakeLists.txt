@@ -1,0 +1,19 @@
+cmake_minimum_required(VERSION 3.25)
+project(etlauto VERSION 0.1.0 LANGUAGES C CXX)
+
+include(cmake/Toolchain.cmake)
+include(cmake/Targets.cmake)
+
+# Shared by both planes.
+etl_library(base fmt::fmt nlohmann_json::nlohmann_json)
+etl_library(home etl_base)
+etl_library(step etl_base)
+etl_library(command etl_home)
+
+include(cmake/DataPlane.cmake OPTIONAL)
+include(cmake/ControlPlane.cmake OPTIONAL)
+
+if(ETL_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
