@@ -16,7 +16,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-fPIC -Wall -Wextra -Wno-missing-field-initializers -fno-semantic-interposition
                     -ffunction-sections -fdata-sections -fstack-protector-strong)
 # GCC 12 reports these falsely inside std::string and std::optional.
-add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized>")
+add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-array-bounds;-Wno-stringop-overflow;-Wno-stringop-overread;-Wno-maybe-uninitialized>")
 add_link_options(-Wl,--gc-sections -Wl,--as-needed)
 if(ETL_WERROR)
   add_compile_options(-Werror)

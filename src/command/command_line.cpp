@@ -38,6 +38,7 @@ CLI::Option* add_argument(CLI::App& app, const Argument& argument, Json& given) 
     case ArgumentKind::Date:
       return add_value<std::string>(app, argument, given)->type_name("DATE");
     case ArgumentKind::Text:
+    case ArgumentKind::Document:
       break;
   }
   return add_value<std::string>(app, argument, given);

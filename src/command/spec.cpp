@@ -22,23 +22,34 @@ bool fits(ArgumentKind kind, const Json& value) {
       return value.is_number_integer();
     case ArgumentKind::Number:
       return value.is_number();
+    case ArgumentKind::Document:
+      return true;
   }
   return false;
 }
 
 }  // namespace
 
-Json check_arguments(const CommandSpec& spec, const Json& arguments) {
-  Json checked = Json::object();
+void check_argument_kinds(const CommandSpec& spec, const Json& arguments) {
+  if (!arguments.is_object()) throw UsageError(fmt::format("the arguments of {} must be a JSON object", spec.name));
   for (const auto& [name, value] : arguments.items()) {
     const auto argument = std::ranges::find(spec.arguments, name, &Argument::name);
     if (argument == spec.arguments.end()) throw UsageError(fmt::format("{} has no argument {}", spec.name, name));
     if (!fits(argument->kind, value)) throw UsageError(fmt::format("{} cannot be {}", name, dump_json(value)));
-    checked[name] = argument->kind == ArgumentKind::Date ? Json(value.get<Date>()) : value;
   }
   for (const Argument& argument : spec.arguments) {
-    if (argument.required && !checked.contains(argument.name)) {
+    if (argument.required && !arguments.contains(argument.name)) {
       throw UsageError(fmt::format("{} needs {}", spec.name, argument.name));
+    }
+  }
+}
+
+Json check_arguments(const CommandSpec& spec, const Json& arguments) {
+  check_argument_kinds(spec, arguments);
+  Json checked = arguments;
+  for (const Argument& argument : spec.arguments) {
+    if (argument.kind == ArgumentKind::Date && checked.contains(argument.name)) {
+      checked[argument.name] = checked[argument.name].get<Date>();
     }
   }
   return checked;

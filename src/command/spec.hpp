@@ -9,7 +9,8 @@
 
 namespace etl {
 
-enum class ArgumentKind { Text, List, Flag, Integer, Number, Date };
+// A Document is any JSON, and has no form on the command line.
+enum class ArgumentKind { Text, List, Flag, Integer, Number, Date, Document };
 
 // On the command line `dry_run` is --dry-run. Handlers get the arguments as a JSON object by these names, without
 // those that were not given, and with dates as YYYY-MM-DD.
@@ -28,7 +29,9 @@ struct CommandSpec {
   std::vector<Argument> arguments;
 };
 
-// Checks the arguments against the specification and returns them in normal form. Throws UsageError.
+// Throws a UsageError unless the arguments fit the specification.
+void check_argument_kinds(const CommandSpec& spec, const Json& arguments);
+// The same, and returns them in normal form.
 Json check_arguments(const CommandSpec& spec, const Json& arguments);
 
 struct Invocation {

@@ -64,6 +64,7 @@ void to_json(Json& json, const StepResult& result) {
   json["message"] = result.message;
   json["counts"] = result.counts;
   json["warnings"] = result.warnings;
+  json["out_of_space"] = result.out_of_space;
 }
 
 void from_json(const Json& json, StepResult& result) {
@@ -71,6 +72,7 @@ void from_json(const Json& json, StepResult& result) {
   json.at("message").get_to(result.message);
   json.at("counts").get_to(result.counts);
   json.at("warnings").get_to(result.warnings);
+  json.at("out_of_space").get_to(result.out_of_space);
 }
 
 }  // namespace etl

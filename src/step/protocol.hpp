@@ -69,9 +69,11 @@ enum class StepOutcome {
 struct StepResult {
   StepOutcome outcome = StepOutcome::Failed;
   std::string message;
-  // read, inserted, updated, deleted, duplicate, rejected. A step found in the ledger reports the counts kept there.
+  // read, inserted, updated, deleted, unchanged, duplicate, rejected; a plugin may add its own. A step found in the
+  // ledger reports the counts kept there.
   std::map<std::string, std::int64_t> counts;
   std::vector<std::string> warnings;  // each becomes an event
+  bool out_of_space = false;          // it failed, with nothing committed, only because a disk was full
 };
 
 void to_json(Json& json, const InputFile& file);

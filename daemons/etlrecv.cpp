@@ -1,0 +1,3 @@
+#include "intake/receiver.hpp"
+
+int main(int argc, char** argv) { return etl::run_receiver(argc, argv); }

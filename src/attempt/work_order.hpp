@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/time.hpp"
+#include "step/protocol.hpp"
+
+namespace etl {
+
+// Names the attempt in the environment of every process it starts, so that strays can be found.
+inline constexpr const char* kAttemptVariable = "ETL_ATTEMPT";
+inline constexpr int kJournalFd = 3;
+
+struct OrderedStep {
+  int number = 0;  // from 1
+  std::string name;
+  std::vector<std::string> command;
+  std::string plugin;
+  std::string options;
+  std::string connection;
+  bool idempotent = false;
+};
+
+// All that etlslave needs for one attempt. It comes on standard input; the slave never opens the store.
+struct WorkOrder {
+  std::string home;
+  LedgerKey key;  // less the step
+  int attempt = 0;
+  bool ledger_cleaned = false;
+  std::vector<OrderedStep> steps;  // those for this delivery
+  std::string scripts;             // the folder to take the steps from, for a job that has none
+  bool scripts_idempotent = false;
+  std::map<std::string, std::string> attachments;
+  int first_step = 0;    // steps up to this number are done
+  bool vouched = false;  // the next may run again even if it is not idempotent
+  ParameterMap parameters;
+  std::string listing;
+  std::vector<InputFile> files;
+  Millis timeout = 0;
+  std::string log;
+  std::string rejects;  // the start of each step's rejects file's path
+  Millis utc_offset = 0;
+
+  std::string serialise() const;
+  static WorkOrder parse(const std::string& text);
+};
+
+}  // namespace etl

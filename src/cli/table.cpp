@@ -1,0 +1,32 @@
+#include "cli/table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace etl {
+
+std::string printable(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
+  return text;
+}
+
+void print_table(const std::vector<std::string>& headings, const std::vector<std::vector<std::string>>& rows) {
+  std::vector<std::size_t> widths(headings.size());
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      if (!row[i].empty()) widths[i] = std::max({widths[i], row[i].size(), headings[i].size()});
+    }
+  }
+  const auto print = [&](const std::vector<std::string>& row) {
+    std::string line;
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      if (widths[i] > 0) line += fmt::format("{:{}}  ", printable(row[i]), i + 1 < row.size() ? widths[i] : 1);
+    }
+    fmt::print("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));
+  };
+  print(headings);
+  std::ranges::for_each(rows, print);
+}
+
+}  // namespace etl

@@ -1,0 +1,59 @@
+#include "daemon/daemon.hpp"
+
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "command/command_line.hpp"
+#include "daemon/log.hpp"
+#include "version.hpp"
+
+namespace etl {
+namespace {
+
+// A daemon left behind by a killed `etlctl up` would keep the next one from starting.
+void end_with_supervisor() {
+  const char* supervisor = std::getenv(kSupervisorVariable);
+  if (supervisor == nullptr) return;
+  ::prctl(PR_SET_PDEATHSIG, SIGTERM);
+  if (parse_integer(supervisor) != ::getppid()) fail("`etlctl up` has ended");
+  ::unsetenv(kSupervisorVariable);
+}
+
+}  // namespace
+
+Daemon::Daemon(std::string name, Home home)
+    : name_(std::move(name)), home_(std::move(home)), settings_(Settings::load(home_)), lock_(home_, name_) {
+  end_with_supervisor();
+  std::signal(SIGPIPE, SIG_IGN);
+  home_.create_folders();
+  start_log(name_, home_.log());
+  for (const int signal : {SIGTERM, SIGINT}) loop_.on_signal(signal, [this] { loop_.stop(); });
+  loop_.on_signal(SIGHUP, [] {});
+}
+
+int Daemon::serve() {
+  lock_.announce_ready();
+  log_info("etlauto " ETL_VERSION " is ready in {}", home_.root().native());
+  loop_.run();
+  log_info("stopped");
+  return 0;
+}
+
+int daemon_main(const CommandSpec& spec, const std::function<int(const Invocation&)>& run, int argc, char** argv) {
+  const auto logged = [&](const Invocation& invocation) {
+    try {
+      return run(invocation);
+    } catch (const std::exception& error) {
+      if (!write_log(LogLevel::Error, error.what())) throw;
+      return 1;
+    }
+  };
+  return run_command_line(spec.name, spec.summary, {{{"", spec.summary, spec.arguments}, logged}}, argc, argv);
+}
+
+}  // namespace etl

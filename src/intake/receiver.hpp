@@ -1,0 +1,7 @@
+#pragma once
+
+namespace etl {
+
+int run_receiver(int argc, char** argv);
+
+}  // namespace etl

@@ -1,0 +1,52 @@
+#pragma once
+
+// The master's socket speaks lines of JSON: {"command", "arguments"} is answered by {"result"}, or by {"error"} with
+// "usage": true if the request was malformed. An answer comes only after what it reports is on disk.
+
+#include <sys/un.h>
+
+#include <string>
+
+#include "base/error.hpp"
+#include "base/json_fwd.hpp"
+#include "home/home.hpp"
+
+namespace etl {
+
+// The master is not running, or went away before it answered.
+class MasterUnavailable : public Error {
+ public:
+  using Error::Error;
+};
+
+// The socket's address, good while this lives. It goes through a descriptor, since a home's path may be too long for
+// one.
+struct MasterAddress {
+  explicit MasterAddress(const Home& home);
+
+  Fd folder;
+  sockaddr_un address{};
+};
+
+std::string request_line(const std::string& command, const Json& arguments);
+// Returns the result, or throws the error.
+Json result_of(const std::string& answer_line);
+
+class MasterClient {
+ public:
+  explicit MasterClient(Home home) : home_(std::move(home)) {}
+
+  // Connects if need be, and says whether that worked.
+  bool connect();
+  Json call(const std::string& command, const Json& arguments);
+
+ private:
+  Home home_;
+  Fd socket_;
+};
+
+// For people's commands: waits for a master that is starting. With `even_if_stopped` and no master, runs one just for
+// this request, which starts no job.
+Json ask_master(const Home& home, const std::string& command, const Json& arguments, bool even_if_stopped);
+
+}  // namespace etl

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "daemon/event_loop.hpp"
+#include "home/home.hpp"
+
+namespace etl {
+
+// Starts, finds and stops etlslave processes on this machine.
+class LocalExecutor {
+ public:
+  // Called once for each attempt, when its slave and all that it started are gone.
+  using OnEnd = std::function<void(std::int64_t attempt)>;
+
+  LocalExecutor(EventLoop& loop, const Home& home, std::string home_id, OnEnd on_end);
+
+  fs::path journal_of(std::int64_t attempt) const { return folder_ / std::to_string(attempt); }
+  void start(std::int64_t attempt, const std::string& title, const std::string& work_order);
+  // Watches an attempt that an earlier master started, or meant to.
+  void adopt(std::int64_t attempt);
+  // SIGTERM asks the slave to stop; SIGKILL ends it at once.
+  void signal(std::int64_t attempt, int signal);
+
+ private:
+  struct Watched {
+    pid_t session = 0;  // known only if we saw the slave alive; otherwise the number may be someone else's by now
+    bool gone = false;
+  };
+
+  std::string mark_of(std::int64_t attempt) const;
+  bool is_locked(std::int64_t attempt) const;
+  void reap_children();
+  void poll();
+
+  fs::path folder_;
+  fs::path home_;
+  fs::path program_;
+  std::string home_id_;
+  OnEnd on_end_;
+  std::map<pid_t, std::int64_t> children_;
+  std::map<std::int64_t, Watched> watched_;
+  Timer poll_timer_;
+};
+
+}  // namespace etl

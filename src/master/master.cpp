@@ -1,0 +1,142 @@
+#include "master/master.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "api/commands.hpp"
+#include "base/error.hpp"
+#include "daemon/daemon.hpp"
+#include "master/requests.hpp"
+#include "master/socket_server.hpp"
+
+namespace etl {
+namespace {
+
+// The master works in turns. Requests and ended attempts change its memory and write to one open transaction; a turn
+// then lets the scheduler decide, commits once, and only after that moves files, starts slaves and answers.
+// If the store cannot be written the master ends, and the next one starts from what was committed.
+class Master {
+ public:
+  Master(const Home& home, const Settings& settings) : site_(home, settings), spooler_(site_), desk_(site_, spooler_) {}
+
+  void start(EventLoop& loop) {
+    timer_.emplace(loop, [this] { turn(); });
+    attempts_.emplace(site_, spooler_, loop, [this, &loop] { ask_for_turn(loop); });
+    server_.emplace(loop, site_.home,
+                    [this, &loop](const std::string& line, const std::string& user, SocketServer::Reply reply) {
+                      replies_.emplace_back(std::move(reply), answer(line, user));
+                      ask_for_turn(loop);
+                    });
+    turn();
+  }
+
+  std::string answer(const std::string& line, const std::string& user) {
+    Json answer;
+    try {
+      site_.scheduler->set_time(wall_clock());
+      const Json request = Json::parse(line);
+      answer["result"] = handle(request.at("command"), request.at("arguments"), user);
+    } catch (const Error& error) {
+      answer = {{"error", error.what()}, {"usage", dynamic_cast<const UsageError*>(&error) != nullptr}};
+    } catch (const Json::exception& error) {
+      answer = {{"error", fmt::format("the request is malformed: {}", error.what())}, {"usage", true}};
+    }
+    return dump_json(answer) + "\n";
+  }
+
+  void turn() {
+    turn_wanted_ = false;
+    site_.scheduler->set_time(wall_clock());
+    const Decisions decisions = attempts_ ? site_.scheduler->advance() : site_.book().take_decisions();
+    site_.record(decisions);
+    spooler_.plan(decisions);
+    if (attempts_) attempts_->record_starts(decisions.starts);
+    site_.store->commit();
+
+    spooler_.move();
+    site_.store->commit();
+    if (!attempts_) return;
+    for (auto& [reply, line] : std::exchange(replies_, {})) reply(std::move(line));
+    attempts_->act();
+    set_timer();
+  }
+
+ private:
+  // Whatever else is ready is handled first, and shares the commit.
+  void ask_for_turn(EventLoop& loop) {
+    if (!std::exchange(turn_wanted_, true)) loop.post([this] { turn(); });
+  }
+
+  void set_timer() {
+    if (spooler_.has_unplaced()) timer_->ring_within(0);
+    if (spooler_.has_stuck_moves()) timer_->ring_within(kSecond);
+    // Never for long, in case the wall clock is set.
+    if (const auto alarm = site_.scheduler->next_alarm()) timer_->ring_within(std::min(*alarm - wall_clock(), kMinute));
+  }
+
+  Json handle(const std::string& name, const Json& arguments, const std::string& actor) {
+    const auto handler = request_handlers().find(name);
+    const OperatorCommand* command = find_command(name);
+    if (handler == request_handlers().end() ||
+        (!attempts_ && command != nullptr && command->place == Place::RunningMaster)) {
+      throw UsageError(fmt::format("this master does not serve {}", name));
+    }
+    if (command != nullptr) check_argument_kinds(command->spec, arguments);
+    Json result = handler->second({arguments, actor, site_, spooler_, desk_, attempts_ ? &*attempts_ : nullptr});
+    if (command != nullptr && command->role != Role::Viewer && !arguments.value("dry_run", false))
+      audit(*command, arguments, actor);
+    return result;
+  }
+
+  void audit(const OperatorCommand& command, const Json& arguments, const std::string& actor) {
+    Json kept = Json::object();
+    for (const Argument& argument : command.spec.arguments) {
+      // Documents are kept with their version.
+      if (arguments.contains(argument.name) && argument.kind != ArgumentKind::Document)
+        kept[argument.name] = arguments[argument.name];
+    }
+    site_.store->write("INSERT INTO audit (at, actor, command, arguments) VALUES (?, ?, ?, ?)", site_.world().now,
+                       actor, command.spec.name, dump_json(kept));
+  }
+
+  Site site_;
+  Spooler spooler_;
+  IntakeDesk desk_;
+  std::optional<Attempts> attempts_;
+  std::optional<SocketServer> server_;
+  std::optional<Timer> timer_;
+  std::vector<std::pair<SocketServer::Reply, std::string>> replies_;
+  bool turn_wanted_ = false;
+};
+
+int serve_one_request(const Home& home) {
+  const InstanceLock lock(home, "etlmaster");
+  home.create_folders();
+  Master master(home, Settings::load(home));
+  const std::string answer =
+      master.answer(read_all(STDIN_FILENO, "the request", std::size_t{1} << 30), user_name(::getuid()));
+  master.turn();
+  write_all(STDOUT_FILENO, answer, "the answer");
+  return 0;
+}
+
+int run(const Invocation& invocation) {
+  if (invocation.arguments.contains("one_request")) return serve_one_request(invocation.home());
+  Daemon daemon("etlmaster", invocation.home());
+  Master master(daemon.home(), daemon.settings());
+  master.start(daemon.loop());
+  return daemon.serve();
+}
+
+}  // namespace
+
+int run_master(int argc, char** argv) {
+  return daemon_main(
+      {"etlmaster",
+       "Decides what runs and when, and owns the store.",
+       {{"one_request", ArgumentKind::Flag, "Answer the request on standard input and start no job (for etlctl)"}}},
+      run, argc, argv);
+}
+
+}  // namespace etl

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace etl {
+
+int run_master(int argc, char** argv);
+
+}  // namespace etl

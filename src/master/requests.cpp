@@ -1,0 +1,66 @@
+#include "master/requests.hpp"
+
+#include "base/error.hpp"
+
+namespace etl {
+
+Date Request::date(const char* name) const {
+  if (!arguments.contains(name)) throw UsageError(fmt::format("--{} is required", name));
+  const Date value = arguments[name];
+  if (value < kEarliestDate || value > kLatestDate) {
+    throw UsageError(fmt::format("a business date lies between {} and {}", kEarliestDate.iso(), kLatestDate.iso()));
+  }
+  return value;
+}
+
+std::pair<Date, Date> Request::dates() const {
+  constexpr int kLongestRange = 3660;
+  const bool ranged = arguments.contains("from");
+  if (ranged && arguments.contains("date")) throw UsageError("give --date or --from, not both");
+  const Date first = date(ranged ? "from" : "date");
+  const Date last = ranged || arguments.contains("to") ? date("to") : first;
+  if (last < first) throw UsageError(fmt::format("the range ends on {}, before it starts", last.iso()));
+  if (last - first > kLongestRange) throw UsageError(fmt::format("a range has at most {} days", kLongestRange));
+  return {first, last};
+}
+
+std::string Request::attribution(std::string_view verb) const {
+  return fmt::format("{} by {}{}{}", verb, actor, text("reason").empty() ? "" : ": ", text("reason"));
+}
+
+Json run_object(const World& world, RunKey key) {
+  Json object;
+  object["system"] = world.job(key.job).system;
+  object["job"] = world.job(key.job).short_name();
+  object["date"] = key.date;
+  return object;
+}
+
+const std::map<std::string, RequestHandler>& request_handlers() {
+  static const std::map<std::string, RequestHandler> kHandlers{
+      {"apply", apply_jobs},
+      {"run", request_run},
+      {"rerun", request_rerun},
+      {"backfill", request_backfill},
+      {"skip", request_skip},
+      {"mark", request_mark},
+      {"kill", request_kill},
+      {"hold", request_hold},
+      {"release", request_release},
+      {"accept", [](const Request& request) { return request.desk.accept(request.arguments); }},
+      {"why", view_why},
+      {"graph", view_graph},
+      {"forecast", view_forecast},
+      {"arriving", [](const Request& request) { return request.desk.waiting(); }},
+
+      {"master.ping", [](const Request&) { return Json(); }},
+      {"intake.sources", [](const Request& request) { return request.desk.describe_sources(request.arguments); }},
+      {"intake.admit", [](const Request& request) { return request.desk.admit(request.arguments); }},
+      {"intake.report", [](const Request& request) { return request.desk.report(request.arguments); }},
+      {"clean.folders", release_folders},
+      {"clean.history", remove_history},
+      {"clean.ledger", confirm_ledger_cleaned}};
+  return kHandlers;
+}
+
+}  // namespace etl

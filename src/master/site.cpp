@@ -1,0 +1,53 @@
+#include "master/site.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "daemon/log.hpp"
+#include "store/definition_table.hpp"
+#include "store/schema.hpp"
+
+namespace etl {
+namespace {
+
+World restore_world(const Database& store, const Settings& settings, JobIds& ids) {
+  World world{.states = read_job_states(store, ids), .zone = Zone::named(settings.timezone), .now = wall_clock()};
+  Definitions definitions;
+  read_definitions(store, std::nullopt, [&](const Definition& each) { definitions.add(each, settings); });
+  world.catalog = std::make_shared<Catalog>(std::move(definitions), settings,
+                                            [&](const std::string& name) { return ids.at(name); });
+  return world;
+}
+
+std::string_view severity_of(std::string_view kind) {
+  constexpr std::array<std::string_view, 4> kRoutine{"accepted", "waiting", "retry", "applied"};
+  constexpr std::array<std::string_view, 4> kUrgent{"failed", "corrupt", "deadline_missed", "move_failed"};
+  return std::ranges::count(kRoutine, kind) > 0 ? "info" : std::ranges::count(kUrgent, kind) > 0 ? "error" : "warning";
+}
+
+}  // namespace
+
+Site::Site(Home home_folder, Settings home_settings)
+    : home(std::move(home_folder)),
+      settings(std::move(home_settings)),
+      store(open_store_for_writing(home.store_file())),
+      home_id(read_home_id(*store)),
+      archive_(*store),
+      scheduler(std::make_unique<Scheduler>(restore_world(*store, settings, job_ids), settings.slots, archive_)) {}
+
+void Site::record_event(std::string_view kind, std::optional<JobId> job, std::optional<Date> date,
+                        const std::string& message) {
+  const std::string_view severity = severity_of(kind);
+  store->write("INSERT INTO events (at, kind, severity, job_id, date, message) VALUES (?, ?, ?, ?, ?, ?)", world().now,
+               kind, severity, job, date, message);
+  write_log(severity == "info" ? LogLevel::Info : LogLevel::Warning, fmt::format("{}: {}", kind, message));
+}
+
+void Site::record(const Decisions& decisions) {
+  for (const JobId id : decisions.jobs) write_job_state(*store, id, world().states[id]);
+  for (const auto& [key, run] : decisions.runs) write_run(*store, key.job, run, world().now);
+  for (const Notice& notice : decisions.notices)
+    record_event(notice.kind, notice.run.job, notice.run.date, notice.message);
+}
+
+}  // namespace etl

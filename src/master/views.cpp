@@ -1,0 +1,128 @@
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "master/requests.hpp"
+#include "schedule/explain.hpp"
+#include "schedule/forecast.hpp"
+
+namespace etl {
+namespace {
+
+std::string link_label(const Link& link) {
+  constexpr std::array<const char*, 5> kDates{"", "week ", "month ", "previous week ", "previous month "};
+  std::string label =
+      link.days_back > 0 ? fmt::format("-{}d ", link.days_back) : kDates.at(static_cast<std::size_t>(link.dates));
+  if (link.on != Link::Outcome::Success) label += link.on == Link::Outcome::Failure ? "on failure " : "on either ";
+  if (link.one_of_several) label += "any ";
+  if (link.triggers != link.holds) label += link.holds ? "holds only " : "triggers only ";
+  return label.substr(0, label.size() - 1);
+}
+
+// The job with those up to `depth` links above it and below it.
+std::set<JobId> surroundings(const Catalog& catalog, JobId centre, std::int64_t depth) {
+  std::set<JobId> all;
+  for (const bool upwards : {true, false}) {
+    std::set<JobId> seen{centre};
+    std::vector<JobId> level{centre};
+    for (std::int64_t distance = 0; distance < depth && !level.empty(); ++distance) {
+      const auto reach = [&](JobId id) { return seen.insert(id).second ? level.push_back(id) : void(); };
+      for (const JobId id : std::exchange(level, {})) {
+        if (upwards) std::ranges::for_each(catalog.node(id).upstreams, reach, &Edge::upstream);
+        if (!upwards) std::ranges::for_each(catalog.node(id).dependants, reach, &Edge::dependant);
+      }
+    }
+    all.merge(seen);
+  }
+  return all;
+}
+
+}  // namespace
+
+Json view_why(const Request& request) {
+  const World& world = request.site.world();
+  const RunKey key = request.run();
+  const Explanation explanation = explain(*request.site.scheduler, key, [&](const std::string& source, Date date) {
+    return request.desk.note_on(source, date);
+  });
+  Json result = run_object(world, key);
+  result["status"] = status_name(explanation.status);
+  result["more"] = explanation.more;
+  result["master_running"] = request.attempts != nullptr;
+  for (const std::vector<Cause>& chain : explanation.chains) {
+    constexpr std::size_t kLongestChain = 100;
+    Json& reason = result["reasons"].emplace_back(Json::object());
+    reason["text"] = sentence(chain);
+    for (std::size_t i = 0; i < chain.size(); ++i) {
+      if (i + 1 >= kLongestChain && i + 1 < chain.size()) continue;
+      Json& step = reason["chain"].emplace_back(run_object(world, chain[i].run));
+      step["kind"] = chain[i].kind;
+      step["text"] = chain[i].text;
+    }
+  }
+  return result;
+}
+
+Json view_graph(const Request& request) {
+  const Catalog& catalog = request.site.catalog();
+  const std::set<JobId> shown = request.text("job").empty()
+                                    ? std::set(catalog.in_order().begin(), catalog.in_order().end())
+                                    : surroundings(catalog, request.job(), request.arguments.value("depth", INT64_MAX));
+  Json jobs = Json::array();
+  Json links = Json::array();
+  for (const JobId id : shown) {
+    const Job& job = catalog.job(id);
+    Json& node = jobs.emplace_back(Json::object());
+    node["name"] = job.name;
+    node["virtual"] = job.is_virtual;
+    for (const Source& source : job.sources) node["sources"].push_back(source.name);
+    if (request.arguments.contains("date"))
+      node["status"] = status_name(request.site.world().status({id, request.date()}));
+    for (const Edge& edge : catalog.node(id).upstreams) {
+      if (!shown.contains(edge.upstream)) continue;
+      Json& link = links.emplace_back(Json::object());
+      link["from"] = edge.link->job;
+      link["to"] = job.name;
+      link["label"] = link_label(*edge.link);
+    }
+  }
+  return {{"jobs", std::move(jobs)}, {"links", std::move(links)}};
+}
+
+Json view_forecast(const Request& request) {
+  constexpr int kFurthestDays = 400;
+  const World& world = request.site.world();
+  const Date date = request.date();
+  if (date - world.today() > kFurthestDays)
+    throw UsageError(fmt::format("a forecast reaches {} days ahead", kFurthestDays));
+  const std::vector<Prediction> predictions = forecast(world, request.site.settings.slots, date);
+  Json result{{"date", date}, {"finish", nullptr}, {"runs", Json::array()}, {"critical_path", Json::array()}};
+  std::vector<std::size_t> order(predictions.size());
+  for (std::size_t i = 0; i < order.size(); ++i) order[i] = i;
+  std::ranges::stable_sort(order, {}, [&](std::size_t i) { return predictions[i].start; });
+
+  std::optional<std::size_t> last;
+  for (const std::size_t i : order) {
+    const Prediction& prediction = predictions[i];
+    const Job& job = world.job(prediction.key.job);
+    const Status status = world.status(prediction.key);
+    Json& run = result["runs"].emplace_back(run_object(world, prediction.key));
+    run["status"] = status == Status::Absent ? "expected" : status_name(status);
+    run["start"] = world.zone.format(prediction.start);
+    run["finish"] = world.zone.format(prediction.finish);
+    run["duration_known"] = job.is_virtual || world.states[prediction.key.job].typical_duration > 0;
+    if (!prediction.assumption.empty()) run["assumes"] = prediction.assumption;
+    if (job.deadline) {
+      const Instant deadline = world.zone.at(prediction.key.date, *job.deadline);
+      run["deadline"] = world.zone.format(deadline);
+      run["misses_deadline"] = prediction.finish > deadline;
+    }
+    if (prediction.key.date == date && (!last || prediction.finish >= predictions[*last].finish)) last = i;
+  }
+  if (!last) return result;
+  result["finish"] = world.zone.format(predictions[*last].finish);
+  for (const std::size_t i : critical_path(predictions, *last))
+    result["critical_path"].push_back(run_object(world, predictions[i].key));
+  return result;
+}
+
+}  // namespace etl

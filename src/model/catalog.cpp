@@ -1,0 +1,203 @@
+#include "model/catalog.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "home/settings.hpp"
+
+namespace etl {
+namespace {
+
+template <typename Map>
+std::string nearest_key(std::string_view word, const Map& map) {
+  std::vector<std::string> names;
+  names.reserve(map.size());
+  for (const auto& entry : map) names.emplace_back(entry.first);
+  return suggestion(word, names);
+}
+
+}  // namespace
+
+class CatalogBuilder {
+ public:
+  CatalogBuilder(Catalog& catalog, const Settings& settings, const std::map<std::string, std::string>& files)
+      : catalog_(catalog), nodes_(catalog.nodes_), settings_(settings), files_(files) {}
+
+  void build(const Catalog::IdOf& id_of) {
+    catalog_.ids_.reserve(catalog_.definitions_.jobs.size());
+    for (const auto& [name, job] : catalog_.definitions_.jobs) add_job(id_of(name), *job);
+    for (const JobId id : ids_) add_links(id);
+    sort();
+    for (const JobId id : catalog_.order_) add_due_rule(id);
+    mark_staging();
+  }
+
+ private:
+  [[noreturn]] void reject(const Job& job, std::string_view key, const std::string& problem) const {
+    const auto file = files_.find(job.name);
+    fail("{}job {}: \"{}\" {}", file == files_.end() ? "" : file->second + ": ", job.name, key, problem);
+  }
+
+  void add_job(JobId id, const Job& job) {
+    if (nodes_.size() <= static_cast<std::size_t>(id)) nodes_.resize(id + 1);
+    nodes_[id].job = &job;
+    ids_.push_back(id);
+    catalog_.ids_[job.name] = id;
+    for (const Source& source : job.sources) {
+      const auto [other, added] = catalog_.sources_.emplace(source.name, id);
+      if (!added) {
+        reject(job, "source",
+               fmt::format("{} already feeds {}; a source belongs to one job, so let this one run \"after\" it",
+                           source.name, catalog_.job(other->second).name));
+      }
+    }
+    add_resources(job, nodes_[id].resources);
+  }
+
+  void add_resources(const Job& job, std::vector<Resource>& resources) const {
+    const auto add = [&](std::string name, int capacity) {
+      if (std::ranges::count(resources, name, &Resource::name) == 0) resources.push_back({std::move(name), capacity});
+    };
+    for (const std::string& pool : job.pools) {
+      const auto size = settings_.pools.find(pool);
+      if (size == settings_.pools.end()) {
+        reject(job, "pool",
+               fmt::format(R"({} is not among the "pools" that etc/etl.json had when the master started{})", pool,
+                           nearest_key(pool, settings_.pools)));
+      }
+      add("pool " + pool, size->second);
+    }
+    for (const std::string& group : job.exclusive) add("exclusive group " + group, 1);
+    for (const Step& step : job.steps) {
+      for (const std::string& name : {step.connection, step.from_connection}) {
+        if (name.empty()) continue;
+        const auto connection = settings_.connections.find(name);
+        if (connection == settings_.connections.end()) {
+          reject(job, "connection",
+                 fmt::format("{} was not in etc/etl.json when the master started{}", name,
+                             nearest_key(name, settings_.connections)));
+        }
+        if (connection->second.embedded()) add("the embedded warehouse", 1);
+      }
+    }
+  }
+
+  void add_links(JobId id) {
+    JobNode& node = nodes_[id];
+    const Job& job = *node.job;
+    // A link to earlier dates creates runs only for a job that has no other way to get them.
+    const bool has_current =
+        std::ranges::any_of(job.links, [](auto& l) { return l.triggers && l.includes_own_date(); });
+    node.upstreams.reserve(job.links.size());
+    for (const Link& link : job.links) {
+      const auto upstream = catalog_.ids_.find(link.job);
+      if (upstream == catalog_.ids_.end()) {
+        reject(job, link.one_of_several ? "after_any" : "after",
+               fmt::format("names {}, which is not defined{}", link.job, nearest_key(link.job, catalog_.ids_)));
+      }
+      const bool creates = link.triggers && job.sources.empty() && !job.schedule && upstream->second != id &&
+                           link.includes_own_date() == has_current;
+      node.follows_upstreams = node.follows_upstreams || creates;
+      nodes_[upstream->second].dependants.push_back(
+          &node.upstreams.emplace_back(Edge{upstream->second, id, &link, creates}));
+    }
+  }
+
+  void sort() {
+    std::vector<int> unsorted_above(nodes_.size());
+    std::vector<JobId>& order = catalog_.order_;
+    for (const JobId id : ids_) {
+      unsorted_above[id] = static_cast<int>(std::ranges::count_if(nodes_[id].job->links, &Link::includes_own_date));
+      if (unsorted_above[id] == 0) order.push_back(id);
+    }
+    for (std::size_t i = 0; i < order.size(); ++i) {
+      for (const Edge* edge : nodes_[order[i]].dependants) {
+        if (edge->link->includes_own_date() && --unsorted_above[edge->dependant] == 0) order.push_back(edge->dependant);
+      }
+    }
+    if (order.size() < ids_.size()) reject_cycle(unsorted_above);
+  }
+
+  [[noreturn]] void reject_cycle(const std::vector<int>& unsorted_above) const {
+    std::vector<std::string> path;
+    std::unordered_map<JobId, std::ptrdiff_t> place;
+    JobId id = *std::ranges::find_if(ids_, [&](JobId each) { return unsorted_above[each] > 0; });
+    while (place.emplace(id, path.size()).second) {
+      path.push_back(catalog_.job(id).name);
+      id = std::ranges::find_if(nodes_[id].upstreams, [&](const Edge& edge) {
+             return edge.link->includes_own_date() && unsorted_above[edge.upstream] > 0;
+           })->upstream;
+    }
+    path.erase(path.begin(), path.begin() + place[id]);
+    path.push_back(path.front());
+    reject(catalog_.job(id), "after",
+           fmt::format(R"(makes a cycle: {}; remove a link, or point one to the day before with "offset": -1)",
+                       join(path, " -> ")));
+  }
+
+  void add_due_rule(JobId id) {
+    JobNode& node = nodes_[id];
+    const Job& job = *node.job;
+    const auto& calendars = catalog_.definitions_.calendars;
+    const auto calendar = calendars.find(job.calendar);
+    if (!job.calendar.empty() && calendar == calendars.end()) {
+      reject(job, "calendar", fmt::format("{} is not defined{}", job.calendar, nearest_key(job.calendar, calendars)));
+    }
+    std::vector<const DueRule*> upstream;
+    for (const Edge& edge : node.upstreams) {
+      if (edge.creates && edge.link->includes_own_date() && !job.frequency.periodic()) {
+        upstream.push_back(nodes_[edge.upstream].due);
+      }
+    }
+    DueRules& rules = catalog_.due_rules_;
+    node.allowed = rules.own(job, job.calendar.empty() ? nullptr : &calendar->second);
+    node.due = rules.inherited(node.allowed, std::move(upstream));
+  }
+
+  // An edge is a staging edge if it lies on a path from a real job to a real job with only virtual ones between.
+  void mark_staging() {
+    std::vector<bool> has_output(nodes_.size());
+    for (const JobId id : catalog_.order_) {
+      for (Edge& edge : nodes_[id].upstreams) {
+        const Link& link = *edge.link;
+        edge.staging = link.same_date() && link.holds && link.on == Link::Outcome::Success && !link.keeps_dates &&
+                       has_output[edge.upstream];
+      }
+      const Job& job = catalog_.job(id);
+      has_output[id] =
+          !job.keeps_dates && (!job.is_virtual || std::ranges::any_of(nodes_[id].upstreams, &Edge::staging));
+    }
+    for (auto id = catalog_.order_.rbegin(); id != catalog_.order_.rend(); ++id) {
+      JobNode& node = nodes_[*id];
+      if (node.job->is_virtual && std::ranges::none_of(node.dependants, &Edge::staging)) {
+        for (Edge& edge : node.upstreams) edge.staging = false;
+      }
+    }
+  }
+
+  Catalog& catalog_;
+  std::vector<JobNode>& nodes_;
+  const Settings& settings_;
+  const std::map<std::string, std::string>& files_;
+  std::vector<JobId> ids_;
+};
+
+Catalog::Catalog(Definitions definitions, const Settings& settings, const IdOf& id_of,
+                 const std::map<std::string, std::string>& file_of_job)
+    : definitions_(std::move(definitions)) {
+  CatalogBuilder(*this, settings, file_of_job).build(id_of);
+}
+
+JobId Catalog::id(std::string_view name) const {
+  const auto found = ids_.find(to_upper(name));
+  if (found == ids_.end()) fail("there is no job {}{}", name, nearest_key(name, ids_));
+  return found->second;
+}
+
+std::optional<JobId> Catalog::job_of_source(const std::string& source) const {
+  const auto found = sources_.find(source);
+  return found == sources_.end() ? std::nullopt : std::optional(found->second);
+}
+
+}  // namespace etl

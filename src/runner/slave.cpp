@@ -1,0 +1,205 @@
+#include "runner/slave.hpp"
+
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+
+#include "attempt/journal.hpp"
+#include "attempt/work_order.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "runner/command_arguments.hpp"
+#include "runner/scripts.hpp"
+#include "runner/supervisor.hpp"
+
+namespace etl {
+namespace {
+
+using Stop = Supervisor::Stop;
+
+struct Outcome {
+  Ending ending = Ending::Done;
+  std::string message;
+};
+
+// These come from outside; any other signal is the step's own fault.
+bool was_ended_from_outside(int status) {
+  const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  return signal == SIGKILL || signal == SIGTERM || signal == SIGHUP || signal == SIGINT;
+}
+
+class Attempt {
+ public:
+  Attempt(WorkOrder order, JournalWriter& journal)
+      : order_(std::move(order)), journal_(journal), supervisor_(order_.timeout) {
+    fs::create_directories(fs::path(order_.log).parent_path());
+    log_ = open_file(order_.log, O_WRONLY | O_CREAT | O_APPEND);
+  }
+
+  void run() {
+    say(fmt::format("{} for {}, attempt {}", order_.key.job, order_.key.date.iso(), order_.attempt));
+    Outcome outcome;
+    try {
+      check_files();
+      outcome = run_steps(order_.scripts.empty() ? order_.steps : script_steps(order_));
+    } catch (const Error& error) {
+      outcome = {Ending::Failed, error.what()};
+    }
+    if (outcome.ending != Ending::Done) Supervisor::end_all();
+    say(outcome.ending == Ending::Done ? "done" : "not done: " + outcome.message);
+    journal_.end(outcome.ending, outcome.message);
+  }
+
+ private:
+  // A log that cannot be written must not decide the fate of the work.
+  void say(const std::string& text) const {
+    const Instant local = wall_clock() + order_.utc_offset;
+    const Millis time = local % kDay;
+    ::dprintf(log_.get(), "%s\n",
+              fmt::format("{} {:02}:{:02}:{:02}.{:03} {}", Date{static_cast<std::int32_t>(local / kDay)}.iso(),
+                          time / kHour, time / kMinute % 60, time / kSecond % 60, time % kSecond, text)
+                  .c_str());
+  }
+
+  void check_files() const {
+    for (const InputFile& file : order_.files) {
+      std::error_code error;
+      const auto bytes = static_cast<std::int64_t>(fs::file_size(file.path, error));
+      const std::string name = escape_bytes(file.path.filename().native());
+      if (error) fail("the delivered file {} is no longer there; send it again", name);
+      if (bytes != file.bytes) fail("{} had {} bytes when it was accepted, and now has {}", name, file.bytes, bytes);
+      say(fmt::format("file {}, {} bytes", name, bytes));
+    }
+  }
+
+  Outcome run_steps(const std::vector<OrderedStep>& steps) {
+    bool vouched = order_.vouched;
+    for (const OrderedStep& step : steps) {
+      const std::string label = fmt::format("step {} ({})", step.number, step.name);
+      if (step.number <= order_.first_step) {
+        say(label + " was done by an earlier attempt");
+        continue;
+      }
+      if (supervisor_.stop() != Stop::None) return stopped(Ending::Interrupted, "before " + label);
+      say(label + " begins");
+      const Millis began = steady_clock();
+      Json report{{"number", step.number}, {"name", step.name}};
+      Outcome outcome;
+      try {
+        outcome = step.plugin.empty() ? run_command(step, label, report) : run_plugin(step, vouched, report);
+      } catch (const Error& error) {
+        outcome = {Ending::Failed, error.what()};
+      }
+      vouched = false;
+      report["millis"] = steady_clock() - began;
+      report["outcome"] = outcome.ending == Ending::Done     ? "done"
+                          : outcome.ending == Ending::Failed ? "failed"
+                                                             : "interrupted";
+      if (!outcome.message.empty()) report["message"] = outcome.message;
+      journal_.step_ended(report);
+      if (outcome.ending != Ending::Done) return {outcome.ending, label + ": " + outcome.message};
+      say(fmt::format("{} done in {}", label, format_duration(report["millis"])));
+    }
+    return {};
+  }
+
+  // A timeout is a failure under the job's own policy; a signal is an interruption.
+  Outcome stopped(Ending if_interrupted, const std::string& when) {
+    if (supervisor_.stop() == Stop::Timeout)
+      return {Ending::Failed, "timed out after " + format_duration(order_.timeout)};
+    return {if_interrupted, "interrupted " + when};
+  }
+
+  Outcome run_command(const OrderedStep& step, const std::string& label, Json& report) {
+    Launch launch{.argv = step.command};
+    if (order_.scripts.empty()) {
+      std::vector<std::string> files;
+      files.reserve(order_.files.size());
+      for (const InputFile& file : order_.files) files.push_back(file.path);
+      launch = prepare_command(step.command, Parameters(order_.parameters), files);
+      launch.environment["TXDATE"] = order_.key.date.iso();
+    }
+    const Fd nothing = open_file("/dev/null", O_RDONLY);
+    launch.descriptors = {{0, nothing.get()}, {1, log_.get()}, {2, log_.get()}};
+    if (!step.idempotent) journal_.begin_unrepeatable(step.number, label);
+    const int status = supervisor_.run(launch);
+    report["exit_code"] = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    if (supervisor_.stop_before_exit() || was_ended_from_outside(status)) {
+      const std::string how = fmt::format("({} {})", launch.argv[0], describe_exit(status));
+      return step.idempotent ? stopped(Ending::Interrupted, how)
+                             : stopped(Ending::Unknown, how + "; its effect is unknown");
+    }
+    if (status != 0) return {Ending::Failed, launch.argv[0] + " " + describe_exit(status)};
+    return {};
+  }
+
+  Outcome run_plugin(const OrderedStep& step, bool vouched, Json& report) {
+    StepRequest request{.step = {step.plugin, Json::parse(step.options), order_.attachments},
+                        .home = order_.home,
+                        .connection = step.connection,
+                        .key = order_.key,
+                        .idempotent = step.idempotent || vouched,
+                        .ledger_cleaned = order_.ledger_cleaned,
+                        .parameters = order_.parameters,
+                        .files = order_.files,
+                        .rejects_file = fmt::format("{}.{}.rejects", order_.rejects, step.number)};
+    request.key.step = step.number;
+    const Fd input = memory_file(dump_json(request));
+    const Fd answer = memory_file();
+    const int status = supervisor_.run(
+        {.argv = {etlstep_program(), "run"},
+         .descriptors = {{0, input.get()}, {1, log_.get()}, {2, log_.get()}, {kStepAnswerFd, answer.get()}}});
+
+    const Json parsed = Json::parse(read_memory_file(answer), nullptr, false);
+    if (parsed.is_discarded()) {
+      const std::string how = fmt::format("plugin {} {}", step.plugin, describe_exit(status));
+      if (supervisor_.stop_before_exit() || was_ended_from_outside(status))
+        return stopped(Ending::Interrupted, "(" + how + ")");
+      return {Ending::Failed, "crashed: " + how};
+    }
+    const StepResult result = parsed;
+    if (!result.counts.empty()) report["counts"] = result.counts;
+    if (!result.warnings.empty()) report["warnings"] = result.warnings;
+    if (fs::exists(request.rejects_file)) report["rejects"] = fs::relative(request.rejects_file, order_.home);
+    if (result.outcome == StepOutcome::Done) return {Ending::Done, result.message};
+    if (result.outcome == StepOutcome::Interrupted) return {Ending::Unknown, "interrupted: " + result.message};
+    if (supervisor_.stop_before_exit()) return stopped(Ending::Interrupted, "by a signal");
+    return {result.out_of_space ? Ending::Interrupted : Ending::Failed, result.message};
+  }
+
+  WorkOrder order_;
+  JournalWriter& journal_;
+  Supervisor supervisor_;
+  Fd log_;
+};
+
+}  // namespace
+
+int run_slave(int argc, char** argv) {
+  if (argc < 2 || argv[1][0] == '-' || ::fcntl(kJournalFd, F_SETFD, FD_CLOEXEC) != 0) {
+    std::fputs("etlslave runs one attempt of a job, and is started by etlmaster. To run a job, use: etlctl run\n",
+               stderr);
+    return 2;
+  }
+  try {
+    WorkOrder order = WorkOrder::parse(read_all(STDIN_FILENO, "the work order"));
+    JournalWriter journal(Fd(kJournalFd), fs::path(order.home) / "var/attempts");
+    std::optional<Attempt> attempt;
+    try {
+      attempt.emplace(std::move(order), journal);
+    } catch (const std::exception& error) {
+      journal.end(Ending::Interrupted, error.what());
+      return 1;
+    }
+    attempt->run();
+    return 0;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "etlslave: %s\n", error.what());
+    return 1;
+  }
+}
+
+}  // namespace etl

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+
+#include "base/process.hpp"
+#include "base/time.hpp"
+
+namespace etl {
+
+// Runs an attempt's processes one at a time, and ends them, with all they started, on a timeout or a signal.
+class Supervisor {
+ public:
+  enum class Stop { None, Timeout, Signal };
+
+  // 0 is no limit.
+  explicit Supervisor(Millis timeout);
+
+  // Whether the attempt should end; once so, it stays so.
+  Stop stop();
+  // Returns the status as waitpid gives it.
+  int run(const Launch& launch);
+  // Whether the last process was told to stop, so that its exit code says nothing of its work.
+  bool stop_before_exit() const { return signalled_; }
+  // Returns when nothing that was started is alive.
+  static void end_all();
+
+ private:
+  void await_signal(std::optional<Millis> until);
+
+  std::optional<Millis> deadline_;
+  Stop stop_ = Stop::None;
+  bool signalled_ = false;
+};
+
+}  // namespace etl

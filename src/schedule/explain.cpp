@@ -1,0 +1,168 @@
+#include "schedule/explain.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.hpp"
+
+namespace etl {
+namespace {
+
+using Kind = Blocker::Kind;
+
+constexpr std::size_t kMostChains = 20;
+constexpr std::size_t kMostNames = 5;
+
+constexpr std::array<const char*, 16> kKindNames{
+    "held",     "not_due", "not_asked",   "clock",    "order",  "missing",   "delivery", "date_ahead",
+    "upstream", "unread",  "overwritten", "back_off", "window", "neighbour", "resource", "slot"};
+
+class Explainer {
+ public:
+  Explainer(const Scheduler& scheduler, const SourceNotes& notes)
+      : scheduler_(scheduler), world_(scheduler.world()), notes_(notes) {}
+
+  std::vector<Blocker> blockers(RunKey key, std::size_t most) const {
+    const Status status = world_.status(key);
+    if (status != Status::Waiting && status != Status::Absent) return {};
+    return scheduler_.readiness().blockers(key, most);
+  }
+
+  Cause state_of(RunKey key) const {
+    const Status status = world_.status(key);
+    const std::string kind(status_name(status));
+    const Run* run = world_.run(key);
+    const JobState& state = world_.states[key.job];
+    if (status == Status::Failed) return {key, kind, "failed: " + run->message};
+    if (status == Status::Running) return {key, kind, "is running, since " + world_.zone.format(state.running_since)};
+    if (status == Status::Skipped) return {key, kind, "was skipped"};
+    if (status != Status::Done) return {key, kind, "is about to start"};
+    return {key, kind, state.stale.contains(key.date) ? "is done, but stale: what it read has been redone" : "is done"};
+  }
+
+  std::vector<Cause> chain(RunKey key, Blocker blocker) const {
+    std::vector<Cause> causes;
+    std::set<RunKey> seen{key};
+    while (true) {
+      causes.push_back({key, kKindNames.at(static_cast<std::size_t>(blocker.kind)), describe(key, blocker)});
+      if (!blocker.other || blocker.kind == Kind::Overwritten || !seen.insert(*blocker.other).second) return causes;
+      key = *blocker.other;
+      std::vector<Blocker> next = blockers(key, 1);
+      if (next.empty()) break;
+      blocker = std::move(next[0]);
+    }
+    causes.push_back(state_of(key));
+    return causes;
+  }
+
+ private:
+  std::string name(RunKey from, RunKey other) const {
+    return other.date == from.date ? world_.job(other.job).name : world_.label(other);
+  }
+
+  std::string names(const std::vector<JobId>& ids) const {
+    std::vector<std::string> list;
+    for (std::size_t i = 0; i < std::min(ids.size(), kMostNames); ++i) list.push_back(world_.job(ids[i]).name);
+    if (ids.size() > kMostNames) list.push_back(fmt::format("{} more", ids.size() - kMostNames));
+    return join(list, ", ");
+  }
+
+  std::string lacking_delivery(RunKey key) const {
+    const Run* run = world_.run(key);
+    std::vector<std::string> texts;
+    for (const Source* source : lacking_sources(world_.job(key.job), run)) {
+      const std::int64_t arrived = run != nullptr ? std::ranges::count(run->parts, source->name, &Part::source) : 0;
+      std::string note = notes_(source->name, key.date);
+      if (arrived > 0)
+        note = fmt::format("{} of {} parts have arrived{}{}", arrived, source->parts, note.empty() ? "" : "; ", note);
+      texts.push_back(fmt::format("source {}: {}", source->name, note.empty() ? "no control file has arrived" : note));
+    }
+    return "waits for " + join(texts, ", and for ");
+  }
+
+  std::string overwritten(RunKey key, RunKey input) const {
+    const std::optional<Date> holds = world_.states[input.job].holds;
+    const std::string remedy =
+        world_.states[input.job].displaced.contains(input.date)
+            ? "it is replayed when nothing else is in the way"
+            : fmt::format("`etlctl run {} --date {}` replays it first", world_.job(key.job).name, key.date.iso());
+    return fmt::format("needs the output of {}, but that job now holds {}; {}", world_.label(input),
+                       holds ? holds->iso() : "nothing", remedy);
+  }
+
+  std::string describe(RunKey key, const Blocker& blocker) const {
+    const std::string until = blocker.until != 0 ? world_.zone.format(blocker.until) : "";
+    switch (blocker.kind) {
+      case Kind::Held:
+        return "is " + *world_.states[key.job].hold_reason;
+      case Kind::NotDue:
+        return "is not due on that date";
+      case Kind::NotAsked:
+        return "has no run for that date, and gets one only from `etlctl run`";
+      case Kind::Clock:
+        return "waits for its scheduled time, " + until;
+      case Kind::Turn:
+        return fmt::format("waits for its own run for {}", blocker.other->date.iso());
+      case Kind::Missing:
+        return fmt::format("waits for its own missing date {} (`etlctl skip` gives it up)", blocker.other->date.iso());
+      case Kind::Delivery:
+        return lacking_delivery(key);
+      case Kind::DateAhead:
+        return "waits for its business date to come";
+      case Kind::Upstream:
+        return "waits for " + name(key, *blocker.other);
+      case Kind::Unread:
+        return fmt::format("must not overwrite its output before it is read by {}", world_.label(*blocker.other));
+      case Kind::Overwritten:
+        return overwritten(key, *blocker.other);
+      case Kind::BackOff:
+        return fmt::format("is retried at {}, after: {}", until, world_.run(key)->message);
+      case Kind::Window:
+        return "waits for its time window, which opens at " + until;
+      case Kind::Neighbour:
+        return "cannot run beside the linked job " + name(key, *blocker.other);
+      case Kind::Resource:
+        return fmt::format("waits for {}, taken by {}", blocker.resource.name,
+                           names(scheduler_.capacity().holders(blocker.resource.name)));
+      case Kind::Slot:
+        break;
+    }
+    return fmt::format("waits for one of the {}, taken by {}", counted(scheduler_.capacity().slots(), "slot"),
+                       names(scheduler_.capacity().slot_holders()));
+  }
+
+  const Scheduler& scheduler_;
+  const World& world_;
+  const SourceNotes& notes_;
+};
+
+}  // namespace
+
+Explanation explain(const Scheduler& scheduler, RunKey key, const SourceNotes& notes) {
+  const Explainer explainer(scheduler, notes);
+  Explanation explanation{scheduler.world().status(key)};
+  const std::vector<Blocker> blockers = explainer.blockers(key, Readiness::kAll);
+  if (blockers.empty()) explanation.chains.push_back({explainer.state_of(key)});
+  for (std::size_t i = 0; i < std::min(blockers.size(), kMostChains); ++i) {
+    explanation.chains.push_back(explainer.chain(key, blockers[i]));
+  }
+  explanation.more = blockers.size() - std::min(blockers.size(), kMostChains);
+  return explanation;
+}
+
+std::string sentence(const std::vector<Cause>& chain) {
+  constexpr std::size_t kShownAtEachEnd = 5;
+  std::vector<std::string> texts;
+  for (std::size_t i = 0; i < chain.size(); ++i) {
+    if (i < kShownAtEachEnd || i + kShownAtEachEnd >= chain.size() || chain.size() == 2 * kShownAtEachEnd + 1) {
+      texts.push_back(chain[i].text);
+    } else if (i == kShownAtEachEnd) {
+      texts.push_back(fmt::format("waits through {} more runs for one", chain.size() - 2 * kShownAtEachEnd));
+    }
+  }
+  return join(texts, ", which ");
+}
+
+}  // namespace etl

@@ -1,0 +1,162 @@
+#include "schedule/links.hpp"
+
+#include <algorithm>
+
+namespace etl {
+namespace {
+
+using Dates = Link::Dates;
+
+// Nothing is looked for further ahead than this.
+constexpr int kHorizonDays = 400;
+
+bool counts(const World& world, RunKey key) {
+  const Status status = world.status(key);
+  return status == Status::Absent ? world.due(key) : status != Status::Skipped;
+}
+
+std::pair<Date, Date> period_of(Dates kind, Date date) {
+  if (kind == Dates::Week || kind == Dates::PreviousWeek) return {date.week_start(), date.week_start() + 6};
+  return {date.month_start(), date.month_end()};
+}
+
+std::vector<Date> dates_in_period(const World& world, const Edge& edge, Date date) {
+  const Link& link = *edge.link;
+  const Date own_start = period_of(link.dates, date).first;
+  const auto [from, to] = link.includes_own_date() ? std::pair(own_start, date) : period_of(link.dates, own_start - 1);
+  const std::optional<Date> first = world.states[edge.upstream].first;
+  std::vector<Date> dates;
+  std::optional<Date> last_due;
+  for (Date day = from; day <= to; ++day) {
+    if (!world.due({edge.upstream, day}) && world.status({edge.upstream, day}) == Status::Absent) continue;
+    last_due = day;
+    if (first && day >= *first) dates.push_back(day);
+  }
+  // An upstream that has yet to run at all must not meet the link by default.
+  if (dates.empty() && last_due && (!first || link.includes_own_date())) dates.push_back(*last_due);
+  return dates;
+}
+
+}  // namespace
+
+std::optional<Date> standing_date(const World& world, RunKey key) {
+  if (world.status(key) != Status::Absent || world.due(key)) return key.date;
+  const std::optional<Date> first = world.states[key.job].first;
+  for (Date day = key.date - 1; first && day >= *first; day = day - 1) {
+    if (counts(world, {key.job, day})) return day;
+  }
+  return std::nullopt;
+}
+
+Date stands_until(const World& world, RunKey key) {
+  Date day = key.date + 1;
+  while (day - key.date < kHorizonDays && !counts(world, {key.job, day})) ++day;
+  return day;
+}
+
+std::vector<Date> dates_read(const World& world, const Edge& edge, Date date) {
+  const Link& link = *edge.link;
+  if (link.on == Link::Outcome::Failure) return {date};
+  if (!link.same_date() && link.dates != Dates::Earlier) return dates_in_period(world, edge, date);
+  const std::optional<Date> first = world.states[edge.upstream].first;
+  const Date target = date - link.days_back;
+  if (link.days_back > 0 && first && target < *first) return {};
+  const auto standing = standing_date(world, {edge.upstream, target});
+  return standing ? std::vector{*standing} : std::vector<Date>{};
+}
+
+std::vector<Date> dates_reading(const World& world, const Edge& edge, Date date) {
+  const Link& link = *edge.link;
+  std::pair<Date, Date> range{date, date};
+  if (link.same_date() || link.dates == Dates::Earlier) {
+    const Date last = link.on == Link::Outcome::Failure ? date : stands_until(world, {edge.upstream, date}) - 1;
+    range = {date + link.days_back, last + link.days_back};
+  } else if (link.includes_own_date()) {
+    range.second = period_of(link.dates, date).second;
+  } else {
+    range = period_of(link.dates, period_of(link.dates, date).second + 1);
+  }
+  std::vector<Date> dates;
+  for (Date day = range.first; day <= std::min(range.second, kLatestDate); ++day) dates.push_back(day);
+  return dates;
+}
+
+std::optional<Date> first_unmet(const World& world, const Edge& edge, const Run& run) {
+  const Link& link = *edge.link;
+  const auto& starts = world.states[edge.dependant].link_starts;
+  const auto start = starts.find(edge.upstream);
+  const bool before_link = start != starts.end() && run.date < start->second.holds_from;
+  for (const Date date : dates_read(world, edge, run.date)) {
+    switch (world.status({edge.upstream, date})) {
+      case Status::Done:
+        if (link.on == Link::Outcome::Failure && !run.again) return date;
+        break;
+      case Status::Failed:
+        if (link.on == Link::Outcome::Success) return date;
+        break;
+      case Status::Skipped:
+        if (link.same_date()) return date;
+        break;
+      case Status::Absent:
+        if (!before_link) return date;
+        break;
+      case Status::Waiting:
+      case Status::Running:
+        return date;
+    }
+  }
+  return std::nullopt;
+}
+
+bool link_is_dead(const World& world, const Edge& edge, Date date) {
+  if (!edge.link->same_date()) return false;
+  const RunKey upstream{edge.upstream, date};
+  const Status status = world.status(upstream);
+  if (status == Status::Skipped) return true;
+  return edge.link->on == Link::Outcome::Failure &&
+         (status == Status::Done || (status == Status::Absent && !world.due(upstream)));
+}
+
+const Edge* ruling_out(const World& world, RunKey key) {
+  // Of alternatives, and of the links that could still create the run, one live link is enough.
+  struct Alternatives {
+    const Edge* dead = nullptr;
+    bool alive = false;
+  } several, creators;
+  const bool absent = world.run(key) == nullptr;
+  for (const Edge& edge : world.node(key.job).upstreams) {
+    const bool dead = link_is_dead(world, edge, key.date);
+    if (dead && edge.link->holds && !edge.link->one_of_several) return &edge;
+    if (edge.link->holds && edge.link->one_of_several) {
+      several = {dead ? &edge : several.dead, several.alive || !dead};
+    }
+    if (absent && edge.creates &&
+        (dead || world.due({edge.upstream, key.date}) || counts(world, {edge.upstream, key.date}))) {
+      creators = {dead ? &edge : creators.dead, creators.alive || !dead};
+    }
+  }
+  if (several.dead != nullptr && !several.alive) return several.dead;
+  return creators.alive ? nullptr : creators.dead;
+}
+
+bool has_creator_on_date(const World& world, RunKey key) {
+  return std::ranges::any_of(world.node(key.job).upstreams, [&](const Edge& edge) {
+    const RunKey upstream{edge.upstream, key.date};
+    return edge.creates && edge.link->includes_own_date() &&
+           (world.status(upstream) != Status::Absent || world.due(upstream));
+  });
+}
+
+bool still_expected(const World& world, RunKey key) {
+  const JobState& state = world.states[key.job];
+  const Job& job = world.job(key.job);
+  if (!world.node(key.job).automatic() || !world.due(key)) return false;
+  const bool strict = job.order == Order::Strict && (!state.complete_through || key.date > *state.complete_through);
+  if (strict) return true;
+  if (job.schedule && state.fired_through && key.date <= *state.fired_through) return false;
+  // A job that allows gaps has passed the date over once it has a later one.
+  const bool has_later = state.done.last() > key.date || state.open.upper_bound(key.date) != state.open.end();
+  return !has_later;
+}
+
+}  // namespace etl

@@ -1,0 +1,27 @@
+#pragma once
+
+// Who reads whose staging output, looking through virtual jobs.
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "schedule/state.hpp"
+
+namespace etl {
+
+struct StagedInput {
+  RunKey run;
+  bool optional = false;  // reached through "after_any"
+};
+
+// The real runs whose output must be in place when `key` runs.
+std::vector<StagedInput> staged_inputs(const World& world, RunKey key);
+
+// A run, existing or expected, that has yet to read the output of `key` and that `wanted` accepts.
+std::optional<RunKey> find_unread(const World& world, RunKey key, const std::function<bool(RunKey)>& wanted);
+
+// The jobs linked to this one, and those joined to it by staging edges through virtual jobs.
+void for_each_neighbour(const World& world, JobId id, const std::function<void(JobId)>& visit);
+
+}  // namespace etl

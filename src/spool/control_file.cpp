@@ -1,0 +1,93 @@
+#include "spool/control_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <set>
+
+#include "base/text.hpp"
+
+namespace etl {
+namespace {
+
+// Transfer tools and editors use these while a file is not yet the real one.
+constexpr std::array<std::string_view, 9> kDraftExtensions{"TMP", "TEMP", "PART",   "PARTIAL", "SWP",
+                                                           "BAK", "NEW",  "REASON", "WRITING"};
+
+std::optional<ControlName> parse_long_name(std::string_view rest) {
+  const std::size_t dot = rest.rfind('.');
+  const std::string_view extension = dot == std::string_view::npos ? "" : rest.substr(dot + 1);
+  if (std::ranges::count(kDraftExtensions, extension) > 0) return std::nullopt;
+  if (!extension.empty() && extension.size() < 8) rest = rest.substr(0, dot);
+  if (rest.size() <= 8 || !all_digits(rest.substr(rest.size() - 8))) return std::nullopt;
+  std::string_view source = rest.substr(0, rest.size() - 8);
+  if (source.ends_with('.')) source.remove_suffix(1);
+  return ControlName{escape_bytes(source), std::string(rest.substr(rest.size() - 8))};
+}
+
+std::string in_nearest_year(std::string_view month_and_day, Date today) {
+  std::optional<Date> nearest;
+  for (int year = today.year() - 4; year <= today.year() + 4; ++year) {
+    const auto date = Date::try_parse(fmt::format("{:04}{}", year, month_and_day));
+    if (date && (!nearest || std::abs(*date - today) < std::abs(*nearest - today))) nearest = date;
+  }
+  return nearest ? nearest->compact() : fmt::format("{:04}{}", today.year(), month_and_day);
+}
+
+std::string line_defect(const std::vector<std::string_view>& words) {
+  const std::string name = escape_bytes(words[0].substr(0, 300));
+  if (words[0].find_first_of("/\\") != std::string_view::npos || words[0] == "." || words[0] == "..") {
+    return fmt::format("\"{}\" names a folder; a data file must lie directly in receive", name);
+  }
+  if (words[0].size() > 255) return "the name is longer than 255 bytes";
+  const auto is_count = [](std::string_view word) { return all_digits(word) && parse_integer(word); };
+  if (words.size() > 3 || !std::all_of(words.begin() + 1, words.end(), is_count)) {
+    const std::string_view line(words.front().begin(), words.back().end());
+    return fmt::format("\"{}\" is not \"name [bytes [records]]\"; a name has no spaces, and a count only digits",
+                       escape_bytes(line.substr(0, 300)));
+  }
+  return "";
+}
+
+}  // namespace
+
+std::optional<ControlName> ControlName::parse(std::string_view name, Date today) {
+  const std::string upper = to_upper(name);
+  const std::string_view text = upper;
+  if (text.starts_with("DIR.")) return parse_long_name(text.substr(4));
+  if (text.size() <= 5 || text[0] != 'D' || !all_digits(text.substr(text.size() - 4))) return std::nullopt;
+  return ControlName{escape_bytes(text.substr(1, text.size() - 5)),
+                     in_nearest_year(text.substr(text.size() - 4), today), true};
+}
+
+ControlFile ControlFile::parse(std::string_view text) {
+  ControlFile control;
+  if (text.find('\0') != std::string_view::npos || text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    control.defect = "the control file is UTF-16 or not text; save it as ASCII or UTF-8";
+    return control;
+  }
+  text = without_bom(text);
+  if (text.ends_with('\x1A')) text.remove_suffix(1);  // as DOS's copy leaves
+  std::set<std::string_view> seen;
+  std::size_t number = 0;
+  for (const std::string_view line : split(text, text.find('\n') == std::string_view::npos ? '\r' : '\n')) {
+    ++number;
+    const std::vector<std::string_view> words = split_words(line);
+    if (words.empty()) continue;
+    if (seen.size() == kMostFilesInDelivery)
+      return {{}, fmt::format("it lists more than {} files", kMostFilesInDelivery)};
+    std::string defect = line_defect(words);
+    if (defect.empty() && !seen.insert(words[0]).second) defect = escape_bytes(words[0]) + " is listed twice";
+    if (defect.empty()) {
+      const auto count = [&](std::size_t index) { return index < words.size() ? *parse_integer(words[index]) : -1; };
+      control.lines.push_back({std::string(words[0]), count(1), count(2)});
+    } else if (control.defect.empty()) {
+      control.defect = fmt::format("line {} of the control file: {}", number, defect);
+    }
+  }
+  return control;
+}
+
+}  // namespace etl

@@ -1,0 +1,114 @@
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <functional>
+#include <map>
+
+#include "base/error.hpp"
+#include "spool/move.hpp"
+
+namespace etl {
+namespace {
+
+// Each stage is done for all the moves before anything is synced, so one journal commit serves them all.
+class Mover {
+ public:
+  Mover(const Home& home, std::vector<Move>& moves) : home_(home), root_(home.root()), moves_(moves) {}
+
+  void run() {
+    for (Move& move : moves_) move.problem.clear();
+    stage([&](Move& move) { make_folder(root_ / move.to, move); });
+    stage([&](Move& move) { transfer(move); });
+    for (const Move& move : moves_) {
+      if (move.problem.empty()) remove_own_folders(move.from);
+    }
+  }
+
+ private:
+  static void attempt(Move& move, const std::function<void()>& action) {
+    try {
+      if (move.problem.empty()) action();
+    } catch (const Error& error) {
+      move.problem = error.what();
+    }
+  }
+
+  void stage(const std::function<void(Move&)>& action) {
+    for (Move& move : moves_) attempt(move, [&] { action(move); });
+    for (const auto& entry : std::exchange(to_sync_, {})) {
+      try {
+        // A folder that an earlier try emptied may be gone.
+        if (FileState::of(entry.first)) sync_path(entry.first);
+      } catch (const Error& error) {
+        for (Move* move : entry.second) move->problem = error.what();
+      }
+    }
+  }
+
+  void make_folder(const fs::path& folder, Move& move) {
+    if (FileState::of(folder)) return;
+    make_folder(folder.parent_path(), move);
+    if (::mkdir(folder.c_str(), 0770) != 0) fail_errno("cannot create the folder {}", folder.native());
+    to_sync_[folder.parent_path()].push_back(&move);
+  }
+
+  void transfer(Move& move) {
+    const fs::path note = root_ / move.note;
+    const Fd file = open_file(note, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW);
+    write_all(file.get(), move.note_text, note);
+    ::sync_file_range(file.get(), 0, 0, SYNC_FILE_RANGE_WRITE);
+    for (const auto& [name, state] : move.files) {
+      const fs::path from = root_ / move.from / name;
+      const fs::path to = root_ / move.to / name;
+      // Otherwise it has been moved already, and the name is free or another file's.
+      const auto now = FileState::of(from);
+      if (!now || now->inode != state.inode || FileState::of(to) == state) continue;
+      if (::renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE) != 0) {
+        fail_errno("cannot move {} to {}", from.native(), to.native());
+      }
+    }
+    if (!move.old_note.empty()) ::unlink((root_ / move.old_note).c_str());
+    for (const fs::path& path : {move.note, move.note.parent_path(), move.to, move.from, move.old_note.parent_path()}) {
+      if (!path.empty()) to_sync_[root_ / path].push_back(&move);
+    }
+  }
+
+  void remove_own_folders(const fs::path& relative) const {
+    const auto is_area = [&](const fs::path& path) {
+      return std::ranges::any_of(kAreas, [&](Area area) { return home_.area(area) == path; });
+    };
+    for (fs::path folder = root_ / relative; !is_area(folder) && ::rmdir(folder.c_str()) == 0;) {
+      folder = folder.parent_path();
+    }
+  }
+
+  const Home& home_;
+  const fs::path& root_;
+  std::vector<Move>& moves_;
+  std::map<fs::path, std::vector<Move*>> to_sync_;
+};
+
+std::uint64_t mount_of(const fs::path& path) {
+  struct statx status{};
+  if (::statx(AT_FDCWD, path.c_str(), 0, STATX_MNT_ID, &status) != 0) fail_errno("cannot look at {}", path.native());
+  return status.stx_mnt_id;
+}
+
+}  // namespace
+
+void make_moves(const Home& home, std::vector<Move>& moves) { Mover(home, moves).run(); }
+
+void check_one_file_system(const Home& home) {
+  const fs::path receive = home.area(Area::Receive);
+  for (const Area area : kAreas) {
+    if (mount_of(home.area(area)) != mount_of(receive)) {
+      fail("{} and {} are on different file systems; all of DATA must be on one, so that a move is a single rename",
+           receive.native(), home.area(area).native());
+    }
+  }
+}
+
+}  // namespace etl

@@ -1,0 +1,118 @@
+// The main job through the real daemons: drop, load, transform, archive.
+
+#include <gmock/gmock.h>
+
+#include "rig/live_site.hpp"
+
+namespace etl::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+constexpr const char* kDate = "2024-06-01";
+
+class Warehouse : public testing::Test {
+ protected:
+  // A load into stg with these options, and a transform that books stg under the business date.
+  void start(const std::string& options, const std::string& source = R"("S")") {
+    site.sql("CREATE TABLE stg (id INTEGER, name VARCHAR(32), fee DECIMAL(12,2))");
+    site.sql("CREATE TABLE base (day DATE, id INTEGER)");
+    site.scratch().write("book.sql",
+                         "DELETE FROM base WHERE day = '${TXDATE}';\nINSERT INTO base SELECT ${TXDATE}, id FROM stg;");
+    site.apply(fmt::format(R"({{"name": "LOAD", "source": {}, "steps": [{{"plugin": "load", "table": "stg", {}}}]}},
+                              {{"name": "BOOK", "after": ["T.LOAD"], "keeps_dates": true, "steps": [{{"plugin": "sql", "file": "book.sql"}}]}})",
+                           source, options));
+    site.up();
+  }
+  std::string booked() const {
+    return site.sql("SELECT group_concat(substr(day, 9) || ':' || id, ' ') FROM (SELECT * FROM base ORDER BY 1, 2)");
+  }
+
+  LiveSite site;
+};
+
+TEST_F(Warehouse, GbkRowsWithHazardousTrailBytesArriveIntact) {
+  start(R"("mode": "replace", "encoding": "gbk")");
+  site.deliver("S", kDate, "a.dat", "1|\xAB\x7C|9\r\n2|\xD5\x5C|1.230|\n");
+  ASSERT_EQ(site.wait("BOOK", kDate), 0);
+  EXPECT_EQ(site.sql("SELECT id, name FROM stg"), "1|珅\n2|誠");
+  EXPECT_EQ(site.json({"history", "T.LOAD"})[0]["steps"][0]["counts"]["read"], 2);
+}
+
+TEST_F(Warehouse, ThreeDaysAtOnceAreEachBookedFromTheirOwnRowsAlsoWhenAnOldOneIsRerun) {
+  start(R"("mode": "replace")");
+  site.ctl({"hold", "T.LOAD"});
+  for (const std::string day : {"1", "2", "3"}) site.deliver("S", "2024-06-0" + day, "a.dat", day + "0|a|1\n");
+  ASSERT_TRUE(site.arrives(Area::Queue, "a.dat", 3));
+  site.ctl({"release", "T.LOAD"});
+  ASSERT_EQ(site.wait("BOOK", "2024-06-03"), 0);
+  EXPECT_EQ(booked(), "01:10 02:20 03:30");
+
+  site.sql("DELETE FROM base WHERE id = 10");
+  EXPECT_THAT(site.ctl({"rerun", "T.BOOK", "--date", kDate}), testing::ContainsRegex("T.LOAD +replay"));
+  ASSERT_EQ(site.wait("BOOK", kDate), 0);
+  EXPECT_EQ(booked(), "01:10 02:20 03:30");
+  EXPECT_EQ(site.files(Area::Complete).count("a.dat"), 3U);
+}
+
+TEST_F(Warehouse, OneRejectTooManyChangesNothingAndTheCorrectedFileLoadsOnce) {
+  start(R"("mode": "append", "max_rejects": 2)");
+  std::string good;
+  for (int id = 0; id < 50'000; ++id) good += fmt::format("{}|a|1.00\n", id);
+  site.deliver("S", kDate, "a.dat", "12x|a|1\n1|a|1.239\n" + good + "1|a|1|extra\n");
+  ASSERT_EQ(site.wait("LOAD", kDate), 1);
+  EXPECT_EQ(site.sql("SELECT count(*) FROM stg"), "0");
+  EXPECT_EQ(site.files(Area::Error).count("a.dat"), 1U);
+  EXPECT_THAT(site.why("BOOK", kDate), HasSubstr("waits for T.LOAD, which failed"));
+  const std::string rejects = site.json({"history", "T.LOAD"})[0]["steps"][0]["rejects"];
+  EXPECT_THAT(read_file(site.home().root() / rejects), AllOf(HasSubstr("12x|a|1"), HasSubstr("1.239")));
+
+  site.deliver("S", kDate, "a.dat", good);
+  EXPECT_EQ(site.wait("LOAD", kDate), 0);
+  EXPECT_EQ(site.sql("SELECT count(*), count(DISTINCT id) FROM stg"), "50000|50000");
+}
+
+TEST_F(Warehouse, RerunningAnAppendOfSeveralPartsNeverDoublesItsRows) {
+  start(R"("mode": "append")", R"({"name": "S", "parts": 2})");
+  site.deliver("S", kDate, "a.dat", "1|a|1\n");
+  site.deliver("S", kDate, "a.dat", "2|a|1\n");
+  ASSERT_EQ(site.wait("BOOK", kDate), 0);
+  site.ctl({"rerun", "T.LOAD", "--date", kDate, "--downstream"});
+  ASSERT_EQ(site.wait("BOOK", kDate), 0);
+  EXPECT_EQ(booked(), "01:1 01:2");
+  EXPECT_EQ(site.run("LOAD", kDate)["attempt"], 4);
+}
+
+TEST_F(Warehouse, AnEmptyDayEmptiesStagingButARunWithNoFileLeavesItAlone) {
+  start(R"("mode": "replace")");
+  site.deliver("S", kDate, "a.dat", "1|a|1\n");
+  site.deliver("S", "2024-06-02", "a.dat", "");
+  site.deliver("S", "2024-06-03", "a.dat", "1|a|1\n");
+  ASSERT_EQ(site.wait("BOOK", "2024-06-03"), 0);
+  EXPECT_EQ(booked(), "01:1 03:1");
+  site.ctl({"run", "T.LOAD", "--date", "2024-06-04"});
+  EXPECT_EQ(site.wait("LOAD", "2024-06-04"), 1);
+  EXPECT_EQ(site.sql("SELECT count(*) FROM stg"), "1");
+  site.deliver("S", "2024-06-04", "a.dat", "4|a|1\n");
+  EXPECT_EQ(site.wait("BOOK", "2024-06-04"), 0);
+}
+
+TEST_F(Warehouse, ForQuotedFilesTheLoadCountsTheRecords) {
+  start(R"("mode": "replace", "format": "csv", "header": false)");
+  for (const auto& [date, records] : std::map<std::string, int>{{"20240601", 2}, {"20240602", 3}}) {
+    site.drop(date + ".csv", "1,\"a\nb\",1\n2,c,2\n");
+    site.drop("dir.S" + date, fmt::format("{}.csv 16 {}\n", date, records));
+    EXPECT_EQ(site.wait("LOAD", date), records == 2 ? 0 : 1);
+  }
+}
+
+TEST_F(Warehouse, ApplyReportsAPluginsOwnComplaintWithItsPlace) {
+  const Finished apply =
+      site.try_ctl({"apply", site.job_file(R"({"name": "A", "steps": [{"plugin": "load", "tabel": "t"}]})")});
+  EXPECT_EQ(apply.exit_code, 1);
+  EXPECT_THAT(apply.err, AllOf(HasSubstr("jobs.json: job T.A: step 1"), HasSubstr(R"(did you mean "table"?)")));
+}
+
+}  // namespace
+}  // namespace etl::test
