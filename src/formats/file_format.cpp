@@ -1,0 +1,103 @@
+#include "formats/file_format.hpp"
+
+#include "base/error.hpp"
+#include "base/json.hpp"
+#include "base/object_reader.hpp"
+#include "formats/encoding.hpp"
+#include "rows/moments.hpp"
+
+namespace etl::data {
+namespace {
+
+constexpr std::size_t kLongestDelimiter = 16;
+
+char read_character(const ObjectReader& options, std::string_view key, std::string_view fallback,
+                    std::string_view allowed) {
+  const std::string text = options.text(key, fallback);
+  if (text.size() > 1 || text.find_first_not_of(allowed) != std::string::npos) {
+    options.reject(key, fmt::format("must be one of the characters [{}], not {}", allowed, shown(text)));
+  }
+  return text.empty() ? '\0' : text[0];
+}
+
+std::string read_pattern(const ObjectReader& options, std::string_view key, Kind kind) {
+  std::string pattern = options.text(key);
+  if (options.has(key) && !pattern_fits(pattern, kind)) {
+    options.reject(key, fmt::format("must have the parts of {}, in any order and with any separators", iso_pattern(kind)));
+  }
+  return pattern;
+}
+
+Notation read_notation(const ObjectReader& options) {
+  Notation notation{.decimal_mark = read_character(options, "decimal_mark", ".", ".,"),
+                    .thousands = read_character(options, "thousands", "", ".,' "),
+                    .date_format = read_pattern(options, "date_format", Kind::Date),
+                    .time_format = read_pattern(options, "time_format", Kind::Time),
+                    .timestamp_format = read_pattern(options, "timestamp_format", Kind::Timestamp)};
+  if (notation.decimal_mark == 0) options.reject("decimal_mark", "cannot be empty");
+  if (notation.thousands == notation.decimal_mark) options.reject("thousands", "must differ from \"decimal_mark\"");
+  if (notation.timestamp_format.empty() && !(notation.date_format.empty() && notation.time_format.empty())) {
+    notation.timestamp_format = options.text("date_format", iso_pattern(Kind::Date)) + " " +
+                                options.text("time_format", iso_pattern(Kind::Time));
+  }
+  return notation;
+}
+
+std::vector<std::size_t> read_widths(const ObjectReader& options) {
+  std::vector<std::size_t> widths;
+  for (const Json* width : options.items("widths")) {
+    if (!width->is_number_integer() || *width < 1 || *width > kMaxRecordBytes) {
+      options.reject("widths", "must be a list of the fields' sizes in bytes");
+    }
+    widths.push_back(width->get<std::size_t>());
+  }
+  if (widths.empty() || widths.size() > kMaxColumns) {
+    options.reject("widths", fmt::format("must list the sizes of 1 to {} fields for the format \"fixed\"", kMaxColumns));
+  }
+  return widths;
+}
+
+}  // namespace
+
+std::vector<std::string_view> format_keys() {
+  return {"format", "encoding",     "delimiter",   "quote",       "widths",          "header",
+          "null",   "decimal_mark", "date_format", "time_format", "timestamp_format"};
+}
+
+std::vector<std::string_view> reading_keys() { return {"skip_rows", "thousands", "empty_rows"}; }
+
+FileFormat read_file_format(const ObjectReader& options, const std::string& default_encoding) {
+  const std::size_t kind = options.choice("format", {"delimited", "csv", "fixed"});
+  const bool csv = kind == 1;
+  const bool fixed = kind == 2;
+  FileFormat format;
+  format.encoding = options.text("encoding", default_encoding);
+  if (!is_known_encoding(format.encoding)) {
+    options.reject("encoding", fmt::format("cannot be {}; `iconv -l` lists the known names", shown(format.encoding)));
+  }
+  format.delimiter = options.text("delimiter", csv ? "," : "|");
+  if (format.delimiter == "\\t" || format.delimiter == "tab") format.delimiter = "\t";
+  format.quote = read_character(options, "quote", csv ? "\"" : "", "\"'`");
+  if (format.delimiter.empty() || format.delimiter.size() > kLongestDelimiter ||
+      format.delimiter.find_first_of(std::string{'\r', '\n', '\0', format.quote}) != std::string::npos) {
+    options.reject("delimiter", fmt::format("must be 1 to {} bytes, with no line break or quote", kLongestDelimiter));
+  }
+  if (fixed) format.widths = read_widths(options);
+  for (const std::string_view key : {"delimiter", "quote", "widths"}) {
+    if (options.has(key) && fixed != (key == "widths")) {
+      options.reject(key, fixed ? "has no meaning for fixed widths" : R"(needs "format": "fixed")");
+    }
+  }
+  format.header = options.flag("header");
+  format.skip_rows = options.integer("skip_rows", 0, 0, 1'000'000);
+  if (options.has("null")) format.null_text = options.required_text("null");
+  // Spreadsheets save a row that was only formatted as a line of commas, which is also how a row of NULLs looks.
+  format.empty_rows = csv ? EmptyRows::Reject : EmptyRows::Load;
+  if (options.has("empty_rows")) {
+    format.empty_rows = static_cast<EmptyRows>(options.choice("empty_rows", {"load", "skip", "reject"}));
+  }
+  format.notation = read_notation(options);
+  return format;
+}
+
+}  // namespace etl::data

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "rows/values.hpp"
+
+namespace etl {
+class ObjectReader;
+}
+
+namespace etl::data {
+
+inline constexpr std::size_t kMaxRecordBytes = std::size_t{4} << 20;
+
+// What becomes of a line that has delimiters and nothing else.
+enum class EmptyRows : std::uint8_t { Load, Skip, Reject };
+
+struct FileFormat {
+  std::string encoding = "utf-8";
+  std::string delimiter = "|";
+  char quote = 0;
+  std::vector<std::size_t> widths;  // in bytes; if there are any, fields are cut, not split
+  bool header = false;
+  std::int64_t skip_rows = 0;
+  std::optional<std::string> null_text;
+  EmptyRows empty_rows = EmptyRows::Load;
+  Notation notation;
+  std::size_t block_bytes = std::size_t{128} * 1024;
+};
+
+// The keys that describe a file, whether it is read or written.
+std::vector<std::string_view> format_keys();
+// The further keys for one that is read.
+std::vector<std::string_view> reading_keys();
+FileFormat read_file_format(const ObjectReader& options, const std::string& default_encoding);
+
+}  // namespace etl::data

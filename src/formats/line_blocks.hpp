@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/compression.hpp"
+#include "formats/encoding.hpp"
+#include "formats/file_format.hpp"
+
+namespace etl::data {
+
+// Reads a file in blocks of whole lines, still in its own encoding. Every block ends with a line feed.
+class LineBlocks {
+ public:
+  LineBlocks(const fs::path& path, const FileFormat& format);
+
+  // The declared one, unless the file starts with a byte order mark, which is its own declaration.
+  Encoding& encoding() { return *encoding_; }
+  const std::string& encoding_name() const { return encoding_->name(); }
+  std::int64_t position() const { return input_.position(); }
+
+  // Moves on, starting at the first line of this block that is not used up. False at the end.
+  bool next();
+  // Says how many of the block's lines are used up.
+  void consume(std::size_t lines, bool all);
+
+  std::string_view bytes() const { return {buffer_.data(), end_}; }
+  bool is_last() const { return ended_; }
+  // The number in the file, from 1, of the block's first line.
+  std::int64_t first_line() const { return first_line_; }
+  std::size_t line_count();
+  // Some lines of the block, counted from 0, without the last line feed.
+  std::string_view lines(std::size_t first, std::size_t count);
+
+ private:
+  void read_more(std::size_t count);
+  void end_last_line();
+  std::size_t last_line_end() const;
+  const std::vector<std::size_t>& line_starts();
+
+  std::string name_;
+  ByteReader input_;
+  std::optional<Encoding> encoding_;
+  std::size_t block_bytes_;
+  std::string buffer_;
+  std::size_t filled_ = 0;
+  std::size_t end_ = 0;
+  std::size_t resume_ = 0;
+  bool ended_ = false;
+  bool handed_back_ = false;
+  std::int64_t first_line_ = 1;
+  std::int64_t next_line_ = 1;
+  std::vector<std::size_t> line_starts_;  // found only when asked for
+};
+
+}  // namespace etl::data

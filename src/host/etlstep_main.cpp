@@ -1,0 +1,89 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+
+#include "host/markers.hpp"
+#include "host/step_runner.hpp"
+#include "warehouse/cancellation.hpp"
+
+namespace etl::data {
+namespace {
+
+void answer(const Json& value) { write_all(kStepAnswerFd, dump_json(value) + "\n", "the answer"); }
+
+// A log that cannot be written, as on a full disk, must not fail the step.
+void log_line(std::string_view line) {
+  std::fputs(fmt::format("{}\n", line).c_str(), stdout);
+  std::fflush(stdout);
+}
+
+Reporter log_reporter() {
+  constexpr Millis kEvery = 10 * kSecond;
+  return {log_line, [last = steady_clock()](std::int64_t rows, double fraction) mutable {
+            if (steady_clock() - last < kEvery) return;
+            last = steady_clock();
+            log_line(fmt::format("{} rows so far{}", rows, fraction < 0 ? "" : fmt::format(" ({:.0f}%)", 100 * fraction)));
+          }};
+}
+
+void run(const Json& given) {
+  const auto request = given.get<StepRequest>();
+  StepResult result;
+  try {
+    result = run_step(request, Settings::load(Home(request.home)), log_reporter());
+  } catch (const Error& error) {
+    result.message = error.what();
+  }
+  answer(result);
+}
+
+void check(const Json& given) {
+  const Home home(given.at("home").get<std::string>());
+  const Settings settings = Settings::load(home);
+  for (const Json& step : given.at("steps")) answer(check_step(step.get<StepCheck>(), home.root(), settings));
+}
+
+void forget(const Json& given) {
+  const Home home(given.at("home").get<std::string>());
+  std::vector<RunName> runs;
+  for (const Json& run : given.at("runs")) runs.push_back({run.at("job"), run.at("date")});
+  std::int64_t removed = forget_markers(home, runs);
+  std::vector<std::string> problems;
+  for (const auto& [name, connection] : Settings::load(home).connections) {
+    if (runs.empty() || (connection.embedded() && !fs::exists(connection.embedded_file))) continue;
+    try {
+      removed += forget_in_ledger(*connect(connection), given.at("home_id"), runs);
+    } catch (const Error& error) {
+      problems.push_back(fmt::format("connection {}: {}", name, error.what()));
+    }
+  }
+  Json result;
+  result["removed"] = removed;
+  result["problems"] = problems;
+  answer(result);
+}
+
+}  // namespace
+
+int etlstep_main(int argc, char** argv) {
+  const std::string_view mode = argc == 2 ? argv[1] : "";
+  const auto act = mode == "run" ? run : mode == "check" ? check : mode == "forget" ? forget : nullptr;
+  // A program that a plugin starts must not hold the answer open.
+  if (act == nullptr || ::fcntl(kStepAnswerFd, F_SETFD, FD_CLOEXEC) != 0) {
+    std::fputs("etlstep runs steps for etlauto's daemons; to run one by hand, use etlctl\n", stderr);
+    return 2;
+  }
+  try {
+    std::signal(SIGPIPE, SIG_IGN);
+    if (mode != "check") cancel_on_signals();
+    act(Json::parse(read_all(STDIN_FILENO, "the request")));
+    return 0;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "etlstep: %s\n", error.what());
+    return 1;
+  }
+}
+
+}  // namespace etl::data

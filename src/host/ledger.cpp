@@ -1,0 +1,110 @@
+#include "host/ledger.hpp"
+
+#include <fmt/chrono.h>
+
+#include "base/text.hpp"
+#include "warehouse/table.hpp"
+
+namespace etl::data {
+namespace {
+
+// Oracle has no empty text.
+constexpr std::string_view kNoDelivery = "-";
+
+std::string columns(const Dialect& dialect) {
+  return fmt::format(
+      "home_id {0}(64) NOT NULL, job {0}(200) NOT NULL, tx_date CHAR(10) NOT NULL, delivery {0}(200) NOT NULL, "
+      "step INTEGER NOT NULL, generation {1} NOT NULL, state {0}(10) NOT NULL, attempts INTEGER NOT NULL, "
+      "target {0}(400), fingerprint {0}(64), target_rows {1}, began_empty INTEGER, load_order INTEGER, "
+      "counts {0}(2000), finished_utc {0}(19), "
+      "PRIMARY KEY (home_id, job, tx_date, delivery, step, generation)",
+      dialect.varchar, dialect.big_integer);
+}
+
+std::string run_condition(Connection& connection, const std::string& home, const RunName& run) {
+  return fmt::format("home_id = {} AND job = {} AND tx_date = '{}'", connection.literal(home),
+                     connection.literal(run.job), run.date.iso());
+}
+
+}  // namespace
+
+Ledger::Ledger(Connection& connection, LedgerKey key) : connection_(connection), key_(std::move(key)) {
+  if (key_.delivery.empty()) key_.delivery = kNoDelivery;
+}
+
+std::string Ledger::this_run() { return run_condition(connection_, key_.home, {key_.job, key_.date}); }
+
+std::string Ledger::this_step() {
+  return fmt::format("{} AND delivery = {} AND step = {} AND generation = {}", this_run(),
+                     connection_.literal(key_.delivery), key_.step, key_.generation);
+}
+
+std::optional<Attempt> Ledger::open() {
+  ensure_table(connection_, "etl_ledger", columns(connection_.dialect()));
+  return find();
+}
+
+std::optional<Attempt> Ledger::find() {
+  const std::vector<Row> rows = connection_.rows("SELECT state, counts FROM etl_ledger WHERE " + this_step());
+  if (rows.empty()) return std::nullopt;
+  return Attempt{rows[0][0] == "done", Json::parse(rows[0][1].value_or("{}")).get<Counts>()};
+}
+
+bool Ledger::claim(bool started_before) {
+  if (started_before) {
+    return connection_.execute("UPDATE etl_ledger SET attempts = attempts + 1 WHERE state = 'started' AND " +
+                               this_step()) == 1;
+  }
+  try {
+    connection_.execute(
+        fmt::format("INSERT INTO etl_ledger (home_id, job, tx_date, delivery, step, generation, state, attempts) "
+                    "VALUES ({}, {}, '{}', {}, {}, {}, 'started', 1)",
+                    connection_.literal(key_.home), connection_.literal(key_.job), key_.date.iso(),
+                    connection_.literal(key_.delivery), key_.step, key_.generation));
+    return true;
+  } catch (const RefusedError& error) {
+    connection_.rollback();
+    if (!find()) fail("cannot write to etl_ledger: {}", error.what());
+    return false;
+  }
+}
+
+void Ledger::record_load(const std::string& table, const LoadRecord& load) {
+  const std::int64_t order = connection_.count("SELECT COUNT(*) FROM etl_ledger WHERE " + this_run());
+  connection_.execute(fmt::format(
+      "UPDATE etl_ledger SET target = {}, fingerprint = {}, target_rows = {}, began_empty = {:d}, load_order = {} WHERE {}",
+      connection_.literal(table), connection_.literal(load.fingerprint), load.rows, load.began_empty, order, this_step()));
+}
+
+void Ledger::finish(const Counts& counts) {
+  const std::int64_t changed = connection_.execute(fmt::format(
+      "UPDATE etl_ledger SET state = 'done', counts = {}, finished_utc = '{:%F %T}' WHERE state = 'started' AND {}",
+      connection_.literal(dump_json(Json(counts))), fmt::gmtime(wall_clock() / kSecond), this_step()));
+  if (changed != 1) fail("the step's row in etl_ledger is gone: something that it called rolled the transaction back");
+}
+
+std::vector<LoadRecord> Ledger::loads_into(const std::string& table) {
+  std::vector<LoadRecord> loads;
+  for (const Row& row : connection_.rows(
+           fmt::format("SELECT delivery, generation, fingerprint, target_rows, began_empty, CASE WHEN {} THEN 1 END "
+                       "FROM etl_ledger WHERE {} AND target = {} ORDER BY generation, load_order",
+                       this_step(), this_run(), connection_.literal(table)))) {
+    loads.push_back({row[0] == kNoDelivery ? "" : row[0].value(), parse_integer(row[1].value()).value(),
+                     row[2].value_or(""), parse_integer(row[3].value()).value(), row[4] == "1", row[5].has_value()});
+  }
+  return loads;
+}
+
+std::int64_t forget_in_ledger(Connection& connection, const std::string& home, const std::vector<RunName>& runs) {
+  // An account that only reads has no ledger, and is not given one.
+  if (!table_answers(connection, "etl_ledger")) return 0;
+  std::int64_t removed = 0;
+  connection.begin();
+  for (const RunName& run : runs) {
+    removed += connection.execute("DELETE FROM etl_ledger WHERE " + run_condition(connection, home, run));
+  }
+  connection.commit();
+  return removed;
+}
+
+}  // namespace etl::data

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "step/protocol.hpp"
+#include "warehouse/connection.hpp"
+
+namespace etl::data {
+
+using Counts = std::map<std::string, std::int64_t>;
+
+// What is known of an earlier attempt at a step.
+struct Attempt {
+  bool done = false;  // otherwise it started, and some of its work may have taken effect
+  Counts counts;
+};
+
+// What a load did to a table, so that a rerun can tell what to take out.
+struct LoadRecord {
+  std::string delivery;
+  std::int64_t generation = 0;
+  std::string fingerprint;  // of the files
+  std::int64_t rows = 0;    // that this step's input has in the table
+  bool began_empty = false;  // the table had no rows before
+  bool own = false;          // it is the asking step's own record
+};
+
+// A step's row in the table etl_ledger. It is inserted as started at the beginning of the step's transaction and
+// marked done at the end. So its key holds off a second attempt, and a commit on the way leaves it showing as started.
+class Ledger {
+ public:
+  Ledger(Connection& connection, LedgerKey key);
+
+  // Outside a transaction; creates the table if need be.
+  std::optional<Attempt> open();
+  std::optional<Attempt> find();
+  // False if another attempt got there first, after which the transaction must be rolled back.
+  bool claim(bool started_before);
+  void record_load(const std::string& table, const LoadRecord& load);
+  void finish(const Counts& counts);
+
+  // All that this job loaded into the table for this date, by generation and then in the order they ran.
+  std::vector<LoadRecord> loads_into(const std::string& table);
+
+ private:
+  std::string this_run();
+  std::string this_step();
+
+  Connection& connection_;
+  LedgerKey key_;
+};
+
+struct RunName {
+  std::string job;
+  Date date;
+};
+// Returns how many rows were removed.
+std::int64_t forget_in_ledger(Connection& connection, const std::string& home, const std::vector<RunName>& runs);
+
+}  // namespace etl::data

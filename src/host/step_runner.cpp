@@ -1,0 +1,165 @@
+#include "host/step_runner.hpp"
+
+#include <system_error>
+
+#include "base/text.hpp"
+#include "host/markers.hpp"
+#include "host/plugin_host.hpp"
+#include "warehouse/cancellation.hpp"
+
+namespace etl::data {
+namespace {
+
+bool speaks_of_full_disk(std::string_view message) {
+  return message.find(std::generic_category().message(ENOSPC)) != std::string_view::npos ||
+         message.find(std::generic_category().message(EDQUOT)) != std::string_view::npos;
+}
+
+class StepRunner {
+ public:
+  StepRunner(const StepRequest& request, const Settings& settings, const Reporter& reporter)
+      : request_(request), context_(request, settings, reporter), result_(context_.result) {}
+
+  StepResult run() {
+    try {
+      PluginHost plugin(context_);
+      plugin.check();
+      plugin.has_flag(ETL_WRITES_WAREHOUSE) ? run_in_transaction(plugin) : run_outside(plugin);
+    } catch (const std::exception& error) {
+      note_failure(error.what());
+    }
+    if (result_.outcome == StepOutcome::Done && result_.message.empty()) result_.message = describe_counts(result_.counts);
+    return result_;
+  }
+
+ private:
+  bool in_job() const { return !request_.key.job.empty(); }
+
+  void open_connection() {
+    connection_ = connect(context_.connection_settings());
+    connection_->on_notice = context_.reporter.log;
+    context_.connection = connection_.get();
+  }
+
+  // Whether what an earlier attempt left decides the outcome.
+  bool settled_by(const std::optional<Attempt>& earlier) {
+    if (!earlier) return false;
+    if (earlier->done) {
+      context_.log("an earlier attempt completed this step, so it is not repeated");
+      result_ = {.outcome = StepOutcome::Done, .counts = earlier->counts};
+      return true;
+    }
+    partly_done_ = true;
+    if (request_.idempotent) return false;
+    result_ = {StepOutcome::Interrupted,
+               "an earlier attempt was cut off after part of this step may have taken effect; look at what it did, "
+               "then rerun the job, or declare the step \"idempotent\""};
+    return true;
+  }
+
+  void run_in_transaction(PluginHost& plugin) {
+    open_connection();
+    if (in_job()) context_.ledger = &ledger_.emplace(*connection_, request_.key);
+    std::optional<Attempt> earlier = ledger_ ? ledger_->open() : std::nullopt;
+    if (settled_by(earlier)) return;
+    plugin.prepare();
+    for (connection_->begin(); ledger_ && !ledger_->claim(earlier.has_value()); connection_->begin()) {
+      connection_->rollback();
+      if (settled_by(earlier = ledger_->find())) return;
+    }
+    claimed_ = true;
+    plugin.run();
+    throw_if_cancelled();
+    if (context_.left_transaction) connection_->begin();
+    if (ledger_) ledger_->finish(result_.counts);
+    connection_->commit();
+    result_.outcome = StepOutcome::Done;
+  }
+
+  void run_outside(PluginHost& plugin) {
+    std::optional<Marker> marker;
+    if (in_job() && !plugin.has_flag(ETL_REPEATABLE)) marker.emplace(Home(request_.home), request_.key);
+    if (marker && settled_by(marker->find())) return;
+    if (plugin.has_flag(ETL_READS_WAREHOUSE)) open_connection();
+    plugin.prepare();
+    if (marker) marker->write({});
+    partly_done_ = marker.has_value();
+    if (connection_) connection_->begin_reading();
+    plugin.run();
+    if (marker) marker->write({true, result_.counts});
+    result_.outcome = StepOutcome::Done;
+  }
+
+  // Returns the step's ledger row as the rollback leaves it.
+  std::optional<Attempt> roll_back() {
+    const Uninterrupted cleaning;
+    connection_->rollback();
+    if (context_.after_failure) {
+      try {
+        connection_->begin();
+        context_.after_failure();
+        connection_->commit();
+      } catch (const Error& error) {
+        context_.warn(error.what());
+        connection_->rollback();
+      }
+    }
+    return ledger_ ? ledger_->find() : std::nullopt;
+  }
+
+  void note_failure(const std::string& reason) {
+    result_.message = reason;
+    partly_done_ = partly_done_ || context_.left_transaction;
+    try {
+      const std::optional<Attempt> left = claimed_ ? roll_back() : std::nullopt;
+      // Only the answer to the commit was lost, or another attempt has done the step since.
+      if (left && left->done && settled_by(left)) return;
+      if (left && !partly_done_) result_.message += "; the database had already committed part of the step, as DDL makes some do";
+      partly_done_ = partly_done_ || left;
+    } catch (const std::exception& error) {
+      // The server rolls back for a lost connection, and the next attempt learns from the ledger what is left.
+      context_.log("cannot ask the database how the step ended: {}", error.what());
+    }
+    if (!partly_done_) std::erase_if(result_.counts, [](const auto& count) { return count.first != "rejected"; });
+    result_.outcome = partly_done_ ? StepOutcome::Interrupted : StepOutcome::Failed;
+    result_.out_of_space = !partly_done_ && speaks_of_full_disk(reason);
+  }
+
+  const StepRequest& request_;
+  std::unique_ptr<Connection> connection_;
+  std::optional<Ledger> ledger_;
+  StepContext context_;
+  StepResult& result_;
+  bool claimed_ = false;
+  bool partly_done_ = false;
+};
+
+}  // namespace
+
+StepResult run_step(const StepRequest& request, const Settings& settings, const Reporter& reporter) {
+  return StepRunner(request, settings, reporter).run();
+}
+
+std::string check_step(const StepCheck& step, const fs::path& home, const Settings& settings) {
+  const StepRequest request{.step = step, .home = home};
+  StepContext context(request, settings, {[](std::string_view) {}, [](std::int64_t, double) {}});
+  try {
+    PluginHost(context).check();
+    return {};
+  } catch (const std::exception& error) {
+    return error.what();
+  }
+}
+
+std::string describe_counts(const Counts& counts) {
+  std::vector<std::string> parts;
+  Counts others = counts;
+  for (const char* name : {"read", "inserted", "updated", "deleted", "unchanged", "duplicate", "rejected"}) {
+    const auto count = others.extract(name);
+    if (count && (count.mapped() != 0 || count.key() == "read")) parts.push_back(fmt::format("{} {}", count.mapped(), name));
+  }
+  for (const auto& [name, count] : others) parts.push_back(fmt::format("{} {}", count, name));
+  return join(parts, ", ");
+}
+
+}  // namespace etl::data

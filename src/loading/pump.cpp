@@ -1,0 +1,78 @@
+#include "loading/pump.hpp"
+
+#include "rows/prefetcher.hpp"
+#include "warehouse/cancellation.hpp"
+
+namespace etl::data {
+
+void bisect(Connection& connection, std::int64_t first, std::int64_t count,
+            const std::function<void(std::int64_t first, std::int64_t count)>& work,
+            const std::function<void(std::int64_t item, const std::string& reason)>& refused) {
+  if (count == 0) return;
+  const auto reason = attempt(connection, [&] { work(first, count); });
+  if (!reason) return;
+  if (count == 1) return refused(first, *reason);
+  bisect(connection, first, count / 2, work, refused);
+  bisect(connection, first + count / 2, count - count / 2, work, refused);
+}
+
+Pump::Pump(StepContext& context, const LoadInput& input, const Mapping& mapping, RejectLog& rejects, WorkTable* work)
+    : context_(context),
+      source_(input.source),
+      converter_(mapping.rules, input.notation),
+      rejects_(rejects),
+      work_(work),
+      total_bytes_(source_.total_bytes()) {
+  source_.start(mapping.width);
+}
+
+bool Pump::fill(Chunk& chunk) {
+  chunk.rejects.clear();
+  if (!source_.next(rows_, chunk.rejects)) return false;
+  for (Fault& fault : converter_.convert(rows_, source_.origin(), chunk.batch)) {
+    Reject& reject = chunk.rejects.emplace_back(source_.locate(fault.row));
+    reject.column = std::move(fault.column);
+    reject.code = std::move(fault.code);
+    reject.reason = std::move(fault.reason);
+  }
+  if (work_ != nullptr) {
+    work_->complete(chunk.batch, [&](std::size_t row) { return encode_reject(source_.locate(converter_.source_row(row))); });
+  }
+  chunk.bytes_read = source_.bytes_read();
+  return true;
+}
+
+void Pump::account(Chunk& chunk) {
+  throw_if_cancelled();
+  read_ += static_cast<std::int64_t>(chunk.batch.rows + chunk.rejects.size());
+  const bool known = total_bytes_.value_or(0) > 0;
+  context_.reporter.progress(read_, known ? static_cast<double>(chunk.bytes_read) / static_cast<double>(*total_bytes_) : -1);
+}
+
+void Pump::stream(const WriteTarget& target) {
+  const auto writer = context_.warehouse().writer(target);
+  Prefetcher<Chunk> chunks([this](Chunk& chunk) { return fill(chunk); });
+  while (Chunk* chunk = chunks.next()) {
+    account(*chunk);
+    rejects_.add(chunk->rejects);
+    writer->write(chunk->batch, 0, chunk->batch.rows);
+  }
+  writer->flush();
+}
+
+void Pump::sift(const WriteTarget& target) {
+  const auto writer = context_.warehouse().writer(target);
+  for (Chunk chunk; fill(chunk); rejects_.add(chunk.rejects)) {
+    account(chunk);
+    const auto write = [&](std::int64_t first, std::int64_t count) {
+      writer->write(chunk.batch, first, count);
+      writer->flush();
+    };
+    bisect(context_.warehouse(), 0, static_cast<std::int64_t>(chunk.batch.rows), write, [&](std::int64_t row, const std::string& reason) {
+      chunk.rejects.push_back(refused_by_database(source_.locate(converter_.source_row(row)), reason));
+      if (rejects_.would_pass_limit(chunk.rejects.size())) rejects_.add(chunk.rejects);
+    });
+  }
+}
+
+}  // namespace etl::data

@@ -1,0 +1,82 @@
+#include "postgres/entry.hpp"
+#include "postgres/session.hpp"
+#include "rows/values.hpp"
+#include "warehouse/sql_text.hpp"
+
+namespace etl::data {
+namespace {
+
+// The keys are those of psqlODBC. Its "pqopt" holds further libpq settings, which the others override.
+PGconn* open_server(const DataSource& source) {
+  const std::string options = source.find({"pqopt"});
+  const std::vector<std::pair<const char*, std::string>> settings{
+      {"connect_timeout", "30"},
+      {"keepalives_idle", "60"},
+      {"dbname", options.find('=') != std::string::npos ? options : ""},
+      {"dbname", source.find({"Database"})},
+      {"host", source.find({"Servername", "Server"})},
+      {"port", source.find({"Port"})},
+      {"user", source.find({"UID", "Username"})},
+      {"password", source.find({"PWD", "Password"})},
+      {"sslmode", source.find({"SSLmode"})},
+      {"client_encoding", "UTF8"},
+      {"fallback_application_name", "etlauto"}};
+  std::vector<const char*> keys;
+  std::vector<const char*> values;
+  for (const auto& [key, value] : settings) {
+    if (value.empty()) continue;
+    keys.push_back(key);
+    values.push_back(value.c_str());
+  }
+  keys.push_back(nullptr);
+  values.push_back(nullptr);
+  return PQconnectdbParams(keys.data(), values.data(), options.empty() ? 0 : 1);
+}
+
+// The whole step runs here: a second connection through ODBC would be a second transaction.
+class PgConnection final : public Connection {
+ public:
+  PgConnection(const DataSource& source, const ConnectionSettings& settings) : session_(open_server(source)) {
+    if (PQstatus(session_.get()) != CONNECTION_OK) {
+      fail("cannot connect: {}", source.scrub(one_line(PQerrorMessage(session_.get()))));
+    }
+    PQsetNoticeProcessor(session_.get(), pass_notice, this);
+    start_session(find_dialect("postgresql"), settings);
+    const std::string own_setup = source.find({"ConnSettings"});
+    Script script(own_setup, syntax_of(*this));
+    while (const auto statement = script.next()) execute(std::string(statement->text));
+    if (!own_setup.empty()) start_session(dialect(), settings);
+    forget_settings();
+    if (source.find({"ReadOnly"}).find_first_of("1Yy") == 0) execute("SET default_transaction_read_only = on");
+  }
+
+  std::unique_ptr<Cursor> open(const std::string& sql) override { return open_pg_cursor(session_, sql); }
+  std::unique_ptr<TableWriter> writer(const WriteTarget& target) override {
+    return make_copy_writer(session_, *this, target);
+  }
+  void begin() override { execute("BEGIN"); }
+  void commit() override {
+    // COMMIT would roll back and report success.
+    if (PQtransactionStatus(session_.get()) == PQTRANS_INERROR) fail("the transaction has failed and cannot commit");
+    execute("COMMIT");
+  }
+  void rollback() override {
+    if (PQtransactionStatus(session_.get()) != PQTRANS_IDLE) execute("ROLLBACK");
+  }
+
+ private:
+  static void pass_notice(void* context, const char* message) {
+    const auto& listener = static_cast<PgConnection*>(context)->on_notice;
+    if (listener) listener(one_line(message));
+  }
+
+  PgSession session_;
+};
+
+}  // namespace
+}  // namespace etl::data
+
+etl::data::Connection* etl_connect_postgres(const etl::data::DataSource& source,
+                                            const etl::ConnectionSettings& settings) {
+  return new etl::data::PgConnection(source, settings);
+}

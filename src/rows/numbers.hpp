@@ -1,0 +1,17 @@
+#pragma once
+
+#include "rows/values.hpp"
+
+namespace etl::data {
+
+Problem parse_whole_number(std::string_view text, const Type& type, const Notation& notation, std::int64_t& value);
+Problem parse_decimal(std::string_view text, const Type& type, const Notation& notation, std::int64_t& value);
+Problem parse_float(std::string_view text, const Type& type, const Notation& notation, std::int64_t& value);
+Problem parse_wide_decimal(std::string_view& text, const Type& type, const Notation& notation, std::string& scratch);
+
+// Whether SQLite, which turns such text into a number, would give the same text back.
+bool survives_as_number(std::string_view text);
+
+char* write_decimal(std::int64_t value, int scale, char* out);
+
+}  // namespace etl::data

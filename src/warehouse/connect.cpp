@@ -1,0 +1,32 @@
+#include <dlfcn.h>
+
+#include "base/process.hpp"
+#include "postgres/entry.hpp"
+#include "warehouse/odbc_connection.hpp"
+
+namespace etl::data {
+namespace {
+
+// A module of its own, as libpq and OpenSSL take longer to load than a small step takes to run.
+std::unique_ptr<Connection> connect_postgres(const DataSource& source, const ConnectionSettings& settings) {
+  const fs::path path = install_prefix() / "lib/etlauto/postgres.so";
+  void* module = ::dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* entry = module != nullptr ? ::dlsym(module, "etl_connect_postgres") : nullptr;
+  if (entry == nullptr) fail("cannot load the PostgreSQL module: {}", ::dlerror());
+  return std::unique_ptr<Connection>(reinterpret_cast<decltype(&etl_connect_postgres)>(entry)(source, settings));
+}
+
+}  // namespace
+
+std::unique_ptr<Connection> connect(const ConnectionSettings& settings) {
+  const DataSource source(settings);
+  const bool native = !settings.generic && settings.dialect.empty();
+  if (native && source.driver() == Driver::Postgres) return connect_postgres(source, settings);
+  std::unique_ptr<OdbcConnection> connection;
+  if (native && source.driver() == Driver::Sqlite) connection = connect_sqlite(source, settings);
+  if (!connection) connection = std::make_unique<OdbcConnection>(source, settings);
+  connection->start(settings);
+  return connection;
+}
+
+}  // namespace etl::data

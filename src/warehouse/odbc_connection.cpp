@@ -1,0 +1,83 @@
+#include "warehouse/odbc_connection.hpp"
+
+#include <array>
+
+#include "warehouse/cancellation.hpp"
+
+namespace etl::data {
+namespace {
+
+// The drivers' defaults cut numbers to 32 bits, hold whole results in memory, or log to /tmp.
+void correct_defaults(DataSource& source, const ConnectionSettings& settings) {
+  using Pairs = std::vector<std::pair<std::string, std::string>>;
+  Pairs pairs;
+  if (source.driver() == Driver::Sqlite) {
+    pairs = {{"BigInt", "1"}, {"StepAPI", "1"}, {"NoWCHAR", "1"}, {"Timeout", std::to_string(sqlite_patience(settings))}};
+  } else if (source.driver() == Driver::Postgres) {
+    pairs = {{"UseDeclareFetch", "1"}, {"Fetch", "5000"},           {"CommLog", "0"},     {"Debug", "0"},
+             {"BoolsAsChar", "0"},     {"ByteaAsLongVarBinary", "1"}, {"LFConversion", "0"}, {"UnknownSizes", "1"}};
+  } else if (source.driver() == Driver::Mariadb) {
+    pairs = {{"CHARSET", "utf8mb4"}};
+  }
+  for (const auto& [key, value] : pairs) source.suggest(key, value);
+}
+
+}  // namespace
+
+Millis sqlite_patience(const ConnectionSettings& settings) {
+  return settings.lock_timeout > 0 ? settings.lock_timeout : kHour;
+}
+
+OdbcConnection::OdbcConnection(DataSource source, const ConnectionSettings& settings) : driver_(source.driver()) {
+  constexpr std::uintptr_t kLoginSeconds = 30;
+  correct_defaults(source, settings);
+  SQLSetConnectAttr(connection_.get(), SQL_ATTR_LOGIN_TIMEOUT, odbc_number(kLoginSeconds), 0);
+  try {
+    connection_.check(SQLDriverConnect(connection_.get(), nullptr, odbc_text(source.connection_string()), SQL_NTS,
+                                       nullptr, 0, nullptr, SQL_DRIVER_NOPROMPT));
+  } catch (const Error& error) {
+    fail("cannot connect: {}", source.scrub(error.what()));
+  }
+}
+
+OdbcConnection::~OdbcConnection() {
+  if (in_transaction_) SQLEndTran(SQL_HANDLE_DBC, connection_.get(), SQL_ROLLBACK);
+  SQLDisconnect(connection_.get());
+}
+
+void OdbcConnection::start(const ConnectionSettings& settings) {
+  std::array<char, 128> product{};
+  connection_.check(SQLGetInfo(connection_.get(), SQL_DBMS_NAME, product.data(), product.size(), nullptr));
+  const Dialect& actual = find_dialect("", product.data());
+  arrays_ = settings.inserts == InsertStyle::ByDatabase ? actual.prefers_arrays : settings.inserts == InsertStyle::Arrays;
+  start_session(actual, settings);
+  if (!settings.dialect.empty()) start_session(find_dialect(settings.dialect), settings);
+}
+
+std::unique_ptr<Cursor> OdbcConnection::open(const std::string& sql) {
+  return open_odbc_cursor(connection_, sql, dialect());
+}
+
+std::unique_ptr<Cursor> OdbcConnection::stream(const std::string& sql) {
+  return driver_ == Driver::Mariadb ? open_paged_cursor(*this, sql) : open(sql);
+}
+
+std::unique_ptr<TableWriter> OdbcConnection::writer(const WriteTarget& target) {
+  return make_odbc_writer(connection_, *this, target, arrays_);
+}
+
+void OdbcConnection::set_autocommit(bool on) {
+  connection_.check(SQLSetConnectAttr(connection_.get(), SQL_ATTR_AUTOCOMMIT,
+                                      odbc_number(on ? SQL_AUTOCOMMIT_ON : SQL_AUTOCOMMIT_OFF), 0));
+  in_transaction_ = !on;
+}
+
+void OdbcConnection::begin() { set_autocommit(false); }
+
+void OdbcConnection::end_transaction(SQLSMALLINT how) {
+  if (!in_transaction_) return;
+  connection_.check(SQLEndTran(SQL_HANDLE_DBC, connection_.get(), how));
+  set_autocommit(true);
+}
+
+}  // namespace etl::data

@@ -1,0 +1,137 @@
+#include <array>
+
+#include "rows/values.hpp"
+#include "warehouse/cancellation.hpp"
+#include "warehouse/odbc_handle.hpp"
+
+namespace etl::data {
+namespace {
+
+Type described_type(SQLSMALLINT code, SQLULEN size, int digits) {
+  const auto length = static_cast<std::int64_t>(size);
+  const int second_digits = std::clamp(digits, 0, kMicroDigits);
+  switch (code) {
+    case SQL_BIT:
+      return {.kind = Kind::Boolean};
+    case SQL_TINYINT:  // signed in some databases and not in others
+    case SQL_SMALLINT:
+      return {.kind = Kind::Integer, .bits = 16};
+    case SQL_INTEGER:
+      return {.kind = Kind::Integer, .bits = 32};
+    case SQL_BIGINT:
+      return {.kind = Kind::Integer};
+    case SQL_DECIMAL:
+    case SQL_NUMERIC:
+      return digits < 0 || size == 0 ? decimal_type(0, kAnyScale) : decimal_type(static_cast<int>(size), digits);
+    case SQL_REAL:
+      return {.kind = Kind::Float, .bits = 32};
+    case SQL_FLOAT:
+    case SQL_DOUBLE:
+      return {.kind = Kind::Float};
+    case SQL_TYPE_DATE:
+      return {.kind = Kind::Date};
+    case SQL_TYPE_TIME:
+      return {.kind = Kind::Time, .scale = second_digits};
+    case SQL_TYPE_TIMESTAMP:
+      return {.kind = Kind::Timestamp, .scale = second_digits};
+    case SQL_BINARY:
+    case SQL_VARBINARY:
+    case SQL_LONGVARBINARY:
+      return {.kind = Kind::Binary};
+    case SQL_CHAR:
+    case SQL_WCHAR:
+      return {.length = length, .padded = true};
+    case SQL_VARCHAR:
+    case SQL_WVARCHAR:
+      return {.length = length};
+    case SQL_LONGVARCHAR:
+    case SQL_WLONGVARCHAR:
+      return {};
+    default:
+      return {.kind = Kind::Other};
+  }
+}
+
+class OdbcCursor final : public Cursor {
+ public:
+  OdbcCursor(const OdbcHandle& connection, const std::string& sql, const Dialect& dialect)
+      : statement_(SQL_HANDLE_STMT, &connection) {
+    const Interruptible scope([this] { interrupt(); });
+    SQLSetStmtAttr(statement_.get(), SQL_ATTR_NOSCAN, odbc_number(SQL_NOSCAN_ON), 0);
+    if (statement_.check(SQLExecDirect(statement_.get(), odbc_text(sql), SQL_NTS)) == SQL_NO_DATA) return;
+    SQLSMALLINT count = 0;
+    statement_.check(SQLNumResultCols(statement_.get(), &count));
+    for (SQLSMALLINT column = 1; column <= count; ++column) columns_.push_back(describe(column, dialect));
+    if (count > 0) return;
+    SQLLEN changed = 0;
+    statement_.check(SQLRowCount(statement_.get(), &changed));
+    count_ = std::max<SQLLEN>(changed, 0);
+    pass_further_results();
+  }
+
+ private:
+  Field describe(SQLSMALLINT column, const Dialect& dialect) const {
+    std::array<SQLCHAR, 1024> name{};
+    SQLSMALLINT name_length = 0;
+    SQLSMALLINT code = 0;
+    SQLULEN size = 0;
+    SQLSMALLINT digits = 0;
+    SQLSMALLINT nullable = 0;
+    statement_.check(SQLDescribeCol(statement_.get(), column, name.data(), name.size(), &name_length, &code, &size,
+                                    &digits, &nullable));
+    Type type = described_type(code, size, digits);
+    if (dialect.loose_types) type.padded = false;
+    return {reinterpret_cast<const char*>(name.data()), type, nullable != SQL_NO_NULLS};
+  }
+
+  // A procedure may fail after its first result.
+  void pass_further_results() const {
+    while (statement_.check(SQLMoreResults(statement_.get())) != SQL_NO_DATA) continue;
+  }
+
+  // The described size is no guide: drivers guess it for expressions. So a value is read until it ends.
+  std::string_view read_value(SQLUSMALLINT column, bool binary) {
+    const std::size_t terminator = binary ? 0 : 1;
+    for (std::size_t used = 0;;) {
+      const std::size_t room = buffer_.size() - used;
+      SQLLEN left = 0;
+      const SQLRETURN code = statement_.check(SQLGetData(statement_.get(), column, binary ? SQL_C_BINARY : SQL_C_CHAR,
+                                                         buffer_.data() + used, static_cast<SQLLEN>(room), &left));
+      if (code == SQL_NO_DATA) return {buffer_.data(), used};
+      if (left == SQL_NULL_DATA) return {};
+      if (left != SQL_NO_TOTAL && left + terminator <= room) return {buffer_.data(), used + left};
+      used += room - terminator;
+      buffer_.resize(used + (left == SQL_NO_TOTAL ? used : left) + 1);
+    }
+  }
+
+  bool fetch(TextRowsBuilder& row) override {
+    if (statement_.check(SQLFetch(statement_.get())) == SQL_NO_DATA) {
+      pass_further_results();
+      return false;
+    }
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      const Type& type = columns_[i].type;
+      const std::string_view value = read_value(i + 1, type.kind == Kind::Binary);
+      if (type.kind == Kind::Binary && !is_null(value)) {
+        row.add(to_hex(value));
+      } else {
+        row.add(type.padded ? without_trailing_spaces(value) : value);
+      }
+    }
+    return true;
+  }
+
+  void interrupt() override { SQLCancel(statement_.get()); }
+
+  OdbcHandle statement_;
+  std::string buffer_ = std::string(4096, '\0');
+};
+
+}  // namespace
+
+std::unique_ptr<Cursor> open_odbc_cursor(const OdbcHandle& connection, const std::string& sql, const Dialect& dialect) {
+  return std::make_unique<OdbcCursor>(connection, sql, dialect);
+}
+
+}  // namespace etl::data
