@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include <fmt/core.h>
+
 #include "base/json.hpp"
 #include "base/process.hpp"
 #include "home/home.hpp"

@@ -1,5 +1,6 @@
 #include "spool/control_file.hpp"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <random>

@@ -1,5 +1,6 @@
 #include "spool/move.hpp"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "support/temp_folder.hpp"
