@@ -1,11 +1,24 @@
 # Helpers that give every target the same include paths and precompiled header.
 
+# etl_precompile(TARGET HEADER...) gives the target a precompiled header. GCC never writes the same one twice, so ccache
+# is told to go by a checksum of the headers' text; otherwise no two build folders could share their objects.
+function(etl_precompile target)
+  target_precompile_headers(${target} PRIVATE ${ARGN})
+  set(stem ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/cmake_pch.hxx)
+  list(TRANSFORM ARGN REPLACE "(.+)" "#include \\1\n" OUTPUT_VARIABLE lines)
+  file(WRITE ${stem}.list ${lines})
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -x c++ -E -P ${stem}.list OUTPUT_VARIABLE text
+                  COMMAND_ERROR_IS_FATAL ANY)
+  string(SHA256 sum "${text}")
+  file(WRITE ${stem}.gch.sum ${sum})
+endfunction()
+
 # One header serves all targets, so they must not differ in compile flags.
 if(ETL_PCH)
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/pch.cpp CONTENT "")
   add_library(etl_pch OBJECT ${PROJECT_BINARY_DIR}/pch.cpp)
   target_link_libraries(etl_pch PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
-  target_precompile_headers(etl_pch PRIVATE
+  etl_precompile(etl_pch
     <algorithm> <chrono> <deque> <filesystem> <functional> <map> <memory> <optional> <set> <span> <string> <thread>
     <unordered_map> <variant> <vector> <fmt/format.h> <nlohmann/json.hpp>)
 endif()

@@ -13,7 +13,7 @@ add_library(etl_test_support STATIC ${support_sources})
 target_include_directories(etl_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(etl_test_support PUBLIC etl_base GTest::gmock)
 if(ETL_PCH)
-  target_precompile_headers(etl_test_support PRIVATE
+  etl_precompile(etl_test_support
     <filesystem> <random> <thread> <fmt/format.h> <nlohmann/json.hpp> <gmock/gmock.h> <gtest/gtest.h>)
 endif()
 
@@ -35,3 +35,4 @@ endfunction()
 
 include(DataPlane.cmake OPTIONAL)
 include(ControlPlane.cmake OPTIONAL)
+include(Proof.cmake)
