@@ -9,6 +9,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "daemon/daemon.hpp"
+#include "home/network_settings.hpp"
 #include "version.hpp"
 
 namespace etl {
@@ -64,7 +65,7 @@ class Agent {
 
  private:
   static tcp::acceptor listen(Daemon& daemon) {
-    const Endpoint& wanted = daemon.settings().agent;
+    const Endpoint& wanted = daemon.settings().network->agent.listeners[0].endpoint;
     asio::io_context& context = daemon.loop().context();
     try {
       return {

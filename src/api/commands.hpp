@@ -1,34 +1,49 @@
 #pragma once
 
+#include <functional>
 #include <string_view>
 #include <vector>
 
+#include "api/caller.hpp"
 #include "command/spec.hpp"
 
 namespace etl {
 
-enum class Role { Viewer, Operator, Admin };
-
 enum class Place {
-  Store,   // answered from a read-only connection, so it needs no master and delays none
-  Master,  // a master is run for the one request if none is up
+  Store,   // answered from files and a read-only connection, so it needs no master and delays none
+  Master,  // for etlctl, a master is run for the one request if none is up
   RunningMaster
 };
 
-class Reports;
+// Whether a command serves callers who are limited to some systems. If it does, its arguments "job" and "system" are
+// checked for it, and its handler keeps to those systems in all else.
+enum class Scope { AllSystems, BySystem };
 
-// The one table of what operators can ask, whichever way they come in. All but a viewer's commands are audited.
+class Gateway;
+using CommandHandler = std::function<Json(Gateway& gateway, const Json& arguments)>;
+
+// The one table of what operators can ask, whichever way they come in. The master audits all that reach it, bar a
+// viewer's commands and dry runs.
 struct OperatorCommand {
   CommandSpec spec;
   Role role = Role::Admin;
   Place place = Place::RunningMaster;
-  Json (Reports::*report)(const Json& arguments) const = nullptr;  // for Place::Store; the master has the others'
+  Scope scope = Scope::AllSystems;
+  CommandHandler run;   // in the caller's process; without it, the command goes straight to the master
+  bool hidden = false;  // not on etlctl's command line
 };
 
 const std::vector<OperatorCommand>& operator_commands();
 const OperatorCommand* find_command(std::string_view name);
+// Throws NotFound.
+const OperatorCommand& command_named(std::string_view name);
 
-// Runs a command where it belongs, and returns its result.
+// Throws Forbidden unless the caller may use the command at all.
+void authorise(const OperatorCommand& command, const Caller& caller);
+// The same, then checks the arguments and the systems that they name.
+void authorise(const OperatorCommand& command, const Caller& caller, const Json& arguments);
+
+// Runs a command as this process's user, and returns its result.
 Json call_command(const Home& home, std::string_view name, const Json& arguments);
 
 }  // namespace etl

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "api/caller.hpp"
 #include "base/error.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
@@ -22,21 +23,29 @@ constexpr const char* kShownStatus =
     "m.delivery_id WHERE m.problem IS NULL AND d.job_id = r.job_id AND d.date = r.date) THEN 'running' ELSE r.status "
     "END";
 
+constexpr std::size_t kLongestName = 200;
+
 void parse_member(Json& row, const char* key) {
   if (row[key].is_string()) row[key] = Json::parse(row[key].get<std::string>());
 }
 
 }  // namespace
 
+Reports::Reports(std::unique_ptr<Database> store, const Zone& zone, Grant grant)
+    : store_(std::move(store)), zone_(zone), grant_(std::move(grant)) {}
+
 Reports::Reports(const Home& home)
-    : store_(open_store_for_reading(home.store_file())), zone_(Zone::named(Settings::load(home).timezone)) {}
+    : Reports(open_store_for_reading(home.store_file()), Zone::named(Settings::load(home).timezone)) {}
+
+std::string Reports::visible(std::string_view column) const { return visible_systems(grant_, column); }
 
 std::int64_t Reports::job_id(const std::string& name) const {
-  if (Query row = store_->query("SELECT id FROM jobs WHERE name = ?", to_upper(name)); row.next())
-    return row.integer(0);
+  const std::string select = "SELECT id, name FROM jobs WHERE " + visible("system");
+  if (Query row = store_->query(select + " AND name = ?", to_upper(name)); row.next()) return row.integer(0);
   std::vector<std::string> names;
-  for (Query row = store_->query("SELECT name FROM jobs"); row.next();) names.push_back(row.text(0));
-  fail("there is no job {}{}", name, suggestion(name, names));
+  for (Query row = store_->query(select); row.next();) names.push_back(row.text(1));
+  throw NotFound(fmt::format("there is no job {}{}", name.substr(0, kLongestName),
+                             suggestion(name.substr(0, kLongestName), names)));
 }
 
 Json Reports::list(const std::string& select, const std::string& table, const std::string& newest_first,
@@ -56,7 +65,7 @@ Json Reports::list(const std::string& select, const std::string& table, const st
   Json rows = Json::array();
   for (Query row = store_->query(sql, value, job.empty() ? 0 : job_id(job), first, last, limit); row.next();) {
     Json& object = rows.emplace_back(row.object());
-    for (const char* key : {"at", "started", "ended", "received"}) {
+    for (const char* key : {"at", "started", "ended", "received", "acknowledged", "sent", "created", "expires"}) {
       const auto time = object.find(key);
       if (time != object.end() && time->is_number()) *time = zone_.format(*time);
     }
@@ -78,9 +87,9 @@ Json Reports::status(const Json& arguments) const {
                   "LEFT JOIN attempts a ON a.job_id = r.job_id AND a.date = r.date AND a.number = r.attempt",
                   kJobColumns, kShownStatus, unfinished ? "INDEXED BY runs_unfinished" : ""),
       "r", "r.date DESC, r.job_id DESC", arguments,
-      wanted.empty() ? "1"
-      : unfinished   ? "r.status IN ('waiting', 'running', 'failed') AND r.status = ?1"
-                     : "r.status = ?1",
+      visible("j.system") + (wanted.empty() ? ""
+                             : unfinished   ? " AND r.status IN ('waiting', 'running', 'failed') AND r.status = ?1"
+                                            : " AND r.status = ?1"),
       wanted);
   for (Json& run : runs) {
     const Json& stale = run["stale"];
@@ -109,16 +118,20 @@ Json Reports::history(const Json& arguments) const {
                   "a.delivery_id AS delivery, a.log, coalesce(a.steps, '[]') AS steps FROM attempts a "
                   "CROSS JOIN jobs j ON j.id = a.job_id",
                   kJobColumns),
-      "a", "a.id DESC", arguments);
+      "a", "a.id DESC", arguments, visible("j.system"));
   for (Json& attempt : attempts) parse_member(attempt, "steps");
   return attempts;
 }
 
 Json Reports::events(const Json& arguments) const {
-  return list(fmt::format("SELECT e.id, e.at, e.kind, e.severity, {}, e.date, e.message FROM events e LEFT JOIN jobs j "
-                          "ON j.id = e.job_id",
+  const bool open = arguments.value("open", false);
+  return list(fmt::format("SELECT e.id, e.at, e.kind, e.severity, {}, e.date, e.message, e.acknowledged, "
+                          "e.acknowledged_by FROM events e LEFT JOIN jobs j ON j.id = e.job_id",
                           kJobColumns),
-              "e", "e.id DESC", arguments, "?1 IN ('', e.kind)", arguments.value("kind", ""));
+              "e", "e.id DESC", arguments,
+              fmt::format("?1 IN ('', e.kind) AND {} AND {}", visible("j.system"),
+                          open ? "e.severity != 'info' AND e.acknowledged IS NULL" : "1"),
+              arguments.value("kind", ""));
 }
 
 Json Reports::deliveries(const Json& arguments) const {
@@ -130,7 +143,7 @@ Json Reports::deliveries(const Json& arguments) const {
                   "delivery_id = d.id AND position > 0) AS files FROM deliveries d LEFT JOIN jobs j ON j.id = d.job_id",
                   kJobColumns),
       "d", "d.id DESC", arguments,
-      fmt::format("{} AND {}", source.empty() ? "1" : "d.source = ?1",
+      fmt::format("{} AND {} AND {}", visible("d.system"), source.empty() ? "1" : "d.source = ?1",
                   arguments.value("set_aside", false) ? "d.set_aside IS NOT NULL" : "1"),
       source);
   for (Json& delivery : rows) parse_member(delivery, "files");
@@ -138,8 +151,21 @@ Json Reports::deliveries(const Json& arguments) const {
 }
 
 Json Reports::audit(const Json& arguments) const {
-  Json rows = list("SELECT id, at, actor, command, arguments FROM audit", "", "id DESC", arguments);
+  Json rows =
+      list("SELECT id, at, actor, via, command, arguments FROM audit", "", "id DESC", arguments, visible("system"));
   for (Json& entry : rows) parse_member(entry, "arguments");
+  return rows;
+}
+
+Json Reports::alerts(const Json& arguments) const {
+  return list("SELECT id, at, user, channel, kind, message, sent, problem FROM outbox", "", "id DESC", arguments,
+              arguments.value("unsent", false) ? "sent IS NULL" : "1");
+}
+
+Json Reports::accounts(const std::string& kind) const {
+  Json rows = list("SELECT name, role, systems, created, creator, expires FROM accounts", "", "name DESC",
+                   Json::object(), "kind = ?1", kind);
+  for (Json& account : rows) parse_member(account, "systems");
   return rows;
 }
 
@@ -153,7 +179,7 @@ Json Reports::jobs(const Json& /*arguments*/) const {
           "SELECT {}, d.version, d.body ->> 'description' AS description, j.holds AS last_date, j.hold_reason AS hold, "
           "nullif(j.typical_duration, 0) AS typical_millis FROM definitions d JOIN jobs j ON j.name = d.name",
           kJobColumns),
-      "", "d.name DESC", {{"limit", INT64_MAX}}, "d.kind = 'job' AND d.retired IS NULL");
+      "", "d.name DESC", {{"limit", INT64_MAX}}, "d.kind = 'job' AND d.retired IS NULL AND " + visible("j.system"));
 }
 
 Json Reports::definitions(const Json& arguments) const {
@@ -161,6 +187,7 @@ Json Reports::definitions(const Json& arguments) const {
   if (version && (*version < 1 || *version > newest_version(*store_))) fail("there is no version {}", *version);
   Json result{{"calendars", Json::object()}, {"systems", Json::object()}};
   read_definitions(*store_, version, [&](const Definition& each) {
+    if (each.kind != Definition::Kind::Calendar && !grant_.sees(each.name.substr(0, each.name.find('.')))) return;
     Json body = Json::parse(each.body);
     if (each.kind == Definition::Kind::Job) {
       result["systems"][each.name.substr(0, each.name.find('.'))]["jobs"].push_back(std::move(body));

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/json_fwd.hpp"
+#include "home/grant.hpp"
 #include "home/home.hpp"
 #include "model/zone.hpp"
 #include "store/database.hpp"
@@ -16,6 +17,8 @@ class Reports {
  public:
   static constexpr std::int64_t kDefaultLimit = 100'000;
 
+  // They show only the systems of the grant.
+  Reports(std::unique_ptr<Database> store, const Zone& zone, Grant grant = {});
   explicit Reports(const Home& home);
 
   Json status(const Json& arguments) const;
@@ -25,13 +28,18 @@ class Reports {
   Json audit(const Json& arguments) const;
   Json jobs(const Json& arguments) const;
   Json versions(const Json& arguments) const;
+  Json alerts(const Json& arguments) const;
+  // `kind` is "token" or "user".
+  Json accounts(const std::string& kind) const;
   // The applied definitions as the documents of job files.
   Json definitions(const Json& arguments) const;
 
   // One run's status, also after its history is cleaned; empty if there is no such run.
   std::string run_status(const std::string& job, Date date) const;
-  // Throws with the nearest name.
+  // Throws NotFound, with the nearest name.
   std::int64_t job_id(const std::string& name) const;
+  // An SQL condition that holds where the column has a system that may be shown.
+  std::string visible(std::string_view column) const;
   const Database& store() const { return *store_; }
   const Zone& zone() const { return zone_; }
 
@@ -42,6 +50,7 @@ class Reports {
 
   std::unique_ptr<Database> store_;
   Zone zone_;
+  Grant grant_;
 };
 
 }  // namespace etl

@@ -16,6 +16,7 @@ std::vector<CliCommand> control_commands() {
         "Exit with 0 once all the daemons are ready",
         {{"timeout", Kind::Number, "Seconds to wait for them (default 3)"}}},
        ping_daemons},
+      {{"console", "Print a link that signs in to the console once, within 15 minutes"}, print_sign_in_link},
       {{"send",
         "Deliver files as a sender should, control file last",
         {{"source", Kind::Text, "The source", true, true}, {"files", Kind::List, "The data files", false, true}, date}},
@@ -34,12 +35,21 @@ std::vector<CliCommand> control_commands() {
       {{"clean", "Apply retention now", {{"dry_run", Kind::Flag, "Show what would be removed"}}}, clean_once}};
 
   for (const OperatorCommand& command : operator_commands()) {
+    if (command.hidden) continue;
     const std::string& name = command.spec.name;
     CliCommand& added = commands.emplace_back(command.spec, [&name](const Invocation& invocation) {
       return call_and_print(name, invocation.arguments, invocation);
     });
-    // These two read and write files on the caller's side.
-    if (name == "apply") {
+    // These read or write something on the caller's side.
+    if (std::erase_if(added.spec.arguments, [](const Argument& each) { return each.kind == Kind::Secret; }) > 0) {
+      added.spec.summary += "; the password comes from the terminal or standard input";
+      added.run = [&name](const Invocation& invocation) { return call_with_password(name, invocation); };
+    } else if (name == "script put") {
+      std::erase_if(added.spec.arguments, [](const Argument& each) { return each.name == "encoding"; });
+      added.spec.arguments[1] = {"file", Kind::Text, "The file to send", true, true};
+      added.spec.arguments[2] = {"name", Kind::Text, "Its name there, if that differs"};
+      added.run = put_script_file;
+    } else if (name == "apply") {
       added.spec.arguments[0] = {"paths", Kind::List, "Job files, or folders of them", true, true};
       added.run = apply_job_files;
     } else if (name == "jobs export") {

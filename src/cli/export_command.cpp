@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <map>
 
-#include "api/commands.hpp"
 #include "base/error.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "cli/client.hpp"
 #include "cli/commands.hpp"
 
 namespace etl {
@@ -50,7 +50,7 @@ int export_job_files(const Invocation& invocation) {
   Json arguments = invocation.arguments;
   const fs::path root = arguments["folder"].get<std::string>();
   arguments.erase("folder");
-  Json applied = call_command(invocation.home(), "jobs export", arguments);
+  Json applied = Client(invocation).call("jobs export", arguments);
 
   Files files;
   if (!applied["calendars"].empty())

@@ -10,6 +10,7 @@
 #include "base/json.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
+#include "cli/client.hpp"
 #include "cli/commands.hpp"
 #include "home/settings.hpp"
 #include "ipc/instance_lock.hpp"
@@ -67,6 +68,7 @@ class DaemonKeeper {
       if (!announced_ && std::ranges::all_of(children_, is_ready)) {
         announced_ = true;
         say(fmt::format("etlauto is up in {}; press Ctrl-C to stop it", home_.root().native()));
+        offer_console();
       }
       const timespec limit{pause / kSecond, pause % kSecond * 1'000'000};
       signal = ::sigtimedwait(&signals_, nullptr, &limit);
@@ -83,6 +85,14 @@ class DaemonKeeper {
 
   // It goes on even if no one reads what it says.
   static void say(const std::string& line) { std::fprintf(stderr, "%s\n", line.c_str()); }
+
+  void offer_console() const {
+    try {
+      say("the console is at " + sign_in_link(home_) + "\nthat link works once; `etlctl console` prints another");
+    } catch (const Error& error) {
+      say(fmt::format("there is no link to the console: {}", error.what()));
+    }
+  }
 
   void start(Child& child) {
     child.start_at = steady_clock();
@@ -118,6 +128,7 @@ class DaemonKeeper {
 }  // namespace
 
 int init_home(const Invocation& invocation) {
+  if (!invocation.agent.empty()) throw UsageError("init makes a home on this machine, and takes no --agent");
   const Home home = Home::locate(invocation.home_option);
   home.create_folders();
   if (!fs::exists(home.settings_file())) write_file_durably(home.settings_file(), kFirstSettings);
@@ -135,6 +146,11 @@ int run_daemons(const Invocation& invocation) {
 }
 
 int ping_daemons(const Invocation& invocation) {
+  if (!invocation.agent.empty()) {
+    ask_agent(invocation.agent, "QUERY");
+    fmt::print("{}\n", invocation.json ? dump_json({{"ready", true}}) : "the agent answers");
+    return 0;
+  }
   const Home home = invocation.home();
   const auto patience = static_cast<Millis>(std::min(invocation.arguments.value("timeout", 3.0), 1e9) * kSecond);
   std::vector<std::string> missing;

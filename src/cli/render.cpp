@@ -2,10 +2,11 @@
 
 #include <map>
 
-#include "api/commands.hpp"
+#include "api/encodings.hpp"
 #include "api/reports.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "cli/client.hpp"
 #include "cli/commands.hpp"
 #include "cli/table.hpp"
 
@@ -148,6 +149,23 @@ std::function<void(const Json&)> job_names(const char* verb) {
   };
 }
 
+// `form` has one {} for the member.
+std::function<void(const Json&)> line_with(const char* form, const char* key) {
+  return [form, key](const Json& result) { fmt::print("{}\n", fmt::format(fmt::runtime(form), text(result, key))); };
+}
+
+void render_accounts(const Json& accounts) {
+  table(accounts, "none", {"NAME", "ROLE", "SYSTEMS", "CREATED", "BY", "EXPIRES"}, [](const Json& each) {
+    return Row{
+        text(each, "name"),    text(each, "role"),    each["systems"].empty() ? "all" : join(each["systems"], ", "),
+        text(each, "created"), text(each, "creator"), text(each, "expires")};
+  });
+}
+
+void render_script(const Json& script) {
+  fmt::print("{}", convert_text(text(script, "text"), "utf-8", script["encoding"]).text);
+}
+
 std::function<void(const Json&)> renderer(const std::string& command) {
   const std::map<std::string, std::function<void(const Json&)>> renderers{
       {"status", render_status},
@@ -158,13 +176,28 @@ std::function<void(const Json&)> renderer(const std::string& command) {
       {"apply", render_changes},
       {"hold", job_names("hold")},
       {"release", job_names("release")},
-      {"events", plain_table("no events", {"at", "severity", "kind", "message"})},
+      {"events", plain_table("no events", {"id", "at", "severity", "kind", "acknowledged_by", "message"})},
       {"deliveries", plain_table("no deliveries", {"id", "date", "source", "control", "received", "folder", "reason"})},
       {"arriving", plain_table("nothing waits in receive", {"date", "source", "control", "reason"})},
-      {"audit", plain_table("nothing has been changed", {"at", "actor", "command", "arguments"})},
+      {"audit", plain_table("nothing has been changed", {"at", "actor", "via", "command", "arguments"})},
       {"jobs list",
        plain_table("no jobs; add some with: etlctl apply", {"job", "version", "last_date", "hold", "description"})},
       {"jobs versions", plain_table("nothing has been applied", {"version", "at", "author", "note"})},
+      {"ack", line_with("{} acknowledged", "acknowledged")},
+      {"report", [](const Json& report) { fmt::print("{}", text(report, "text")); }},
+      {"alerts list", plain_table("no alerts", {"at", "user", "channel", "kind", "sent", "problem", "message"})},
+      {"alerts test", line_with("{} queued; `etlctl alerts list` shows how it goes", "queued")},
+      {"alerts drop", line_with("{} dropped", "dropped")},
+      {"script list", plain_table("no scripts", {"name", "bytes", "modified"})},
+      {"script get", render_script},
+      {"script put", line_with("wrote {}", "name")},
+      {"token create", line_with("{}", "token")},
+      {"token list", render_accounts},
+      {"token revoke", line_with("revoked {}", "name")},
+      {"user add", line_with("added {}", "name")},
+      {"user list", render_accounts},
+      {"user password", line_with("changed the password of {}", "name")},
+      {"user remove", line_with("removed {}", "name")},
       {"accept", [](const Json& r) {
          fmt::print("accept {}: {} {} for {}\n", text(r, "control"), text(r, "action"), text(r, "job"),
                     text(r, "date"));
@@ -176,7 +209,7 @@ std::function<void(const Json&)> renderer(const std::string& command) {
 }  // namespace
 
 int call_and_print(const std::string& command, const Json& arguments, const Invocation& invocation) {
-  const Json result = call_command(invocation.home(), command, arguments);
+  const Json result = Client(invocation).call(command, arguments);
   invocation.json ? fmt::print("{}\n", dump_json(result, 2)) : renderer(command)(result);
   std::fflush(stdout);
   if (arguments.value("dry_run", false)) fmt::print(stderr, "this was a dry run: nothing has changed\n");

@@ -33,12 +33,15 @@ CLI::Option* add_argument(CLI::App& app, const Argument& argument, Json& given) 
       return add_value<std::vector<std::string>>(app, argument, given)->allow_extra_args(argument.positional);
     case ArgumentKind::Integer:
       return add_value<std::int64_t>(app, argument, given);
+    case ArgumentKind::Integers:
+      return add_value<std::vector<std::int64_t>>(app, argument, given)->allow_extra_args(argument.positional);
     case ArgumentKind::Number:
       return add_value<double>(app, argument, given);
     case ArgumentKind::Date:
       return add_value<std::string>(app, argument, given)->type_name("DATE");
     case ArgumentKind::Text:
     case ArgumentKind::Document:
+    case ArgumentKind::Secret:
       break;
   }
   return add_value<std::string>(app, argument, given);
@@ -51,6 +54,10 @@ CLI::App* add_command(CLI::App& root, const CommandSpec& spec) {
     app->require_subcommand(1);
     app =
         existing.empty() ? app->add_subcommand(std::string(word), spec.summary)->require_subcommand(0, 0) : existing[0];
+    // A group is described by the commands in it.
+    const std::size_t rest = word.data() + word.size() + 1 - spec.name.data();
+    if (rest < spec.name.size())
+      app->description((existing.empty() ? "" : app->get_description() + ", ") + spec.name.substr(rest));
   }
   return app;
 }
@@ -67,12 +74,15 @@ void explain_unknown_command(const CLI::App& root, const std::vector<CliCommand>
 
 int dispatch(CLI::App& root, const std::vector<CliCommand>& commands, int argc, char** argv) {
   std::string home;
+  std::string agent;
   bool json = false;
   Json given = Json::object();
   root.fallthrough();
   root.set_version_flag("--version", "etlauto " ETL_VERSION);
   root.add_option("--home", home, "The home folder (default: $AUTO_HOME)");
   root.add_flag("--json", json, "Report as JSON");
+  if (!commands[0].spec.name.empty())
+    root.add_option("--agent", agent, "Work through the etlagent at HOST:PORT, with $ETL_TOKEN or $ETL_TOKEN_FILE");
   std::vector<CLI::App*> parsers;
   for (const CliCommand& command : commands) {
     parsers.push_back(add_command(root, command.spec));
@@ -89,7 +99,7 @@ int dispatch(CLI::App& root, const std::vector<CliCommand>& commands, int argc, 
   const auto chosen = std::ranges::find_if(parsers, [](const CLI::App* parser) { return parser->parsed(); });
   const CliCommand& command = commands.at(chosen - parsers.begin());
   const Json arguments = check_arguments(command.spec, given);
-  const int code = command.run({arguments, home, json});
+  const int code = command.run({arguments, home, json, agent});
   if (std::fflush(stdout) != 0) fail_errno("cannot write the result");
   return code;
 }

@@ -9,8 +9,8 @@
 
 namespace etl {
 
-// A Document is any JSON, and has no form on the command line.
-enum class ArgumentKind { Text, List, Flag, Integer, Number, Date, Document };
+// A Document is any JSON, and a Secret is text. Neither has a form on the command line, or is kept in the audit trail.
+enum class ArgumentKind { Text, List, Flag, Integer, Integers, Number, Date, Document, Secret };
 
 // On the command line `dry_run` is --dry-run. Handlers get the arguments as a JSON object by these names, without
 // those that were not given, and with dates as YYYY-MM-DD.
@@ -38,8 +38,10 @@ struct Invocation {
   const Json& arguments;
   std::string home_option;
   bool json = false;  // --json
+  std::string agent;  // --agent
 
-  Home home() const { return Home::open(home_option); }
+  // Throws with --agent: a command that needs the home cannot run from afar.
+  Home home() const;
 };
 
 // A command of etlctl. `run` returns the exit code; an Error it throws is printed and gives 1, a UsageError 2.

@@ -6,26 +6,13 @@
 #include "base/json.hpp"
 #include "base/object_reader.hpp"
 #include "base/text.hpp"
+#include "home/alert_settings.hpp"
+#include "home/network_settings.hpp"
 
 namespace etl {
 namespace {
 
 constexpr int kMostSlots = 10000;
-
-Endpoint read_listener(const ObjectReader& parent, std::string_view key, const Endpoint& fallback) {
-  if (!parent.has(key)) return fallback;
-  const ObjectReader reader(*parent.find(key), parent.where(key), {"listen"});
-  if (!reader.has("listen")) return fallback;
-  const std::string text = reader.text("listen");
-  const std::size_t colon = text.rfind(':');
-  const auto port = colon == std::string::npos ? std::nullopt : parse_integer(text.substr(colon + 1));
-  if (!port || *port < 0 || *port > 65535 || colon == 0) {
-    reader.reject("listen", fmt::format(R"(must be an address and a port such as "127.0.0.1:6346", not "{}")", text));
-  }
-  std::string host = text.substr(0, colon);
-  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
-  return {host, static_cast<std::uint16_t>(*port)};
-}
 
 std::string read_encoding(const ObjectReader& reader, const std::string& fallback) {
   if (!reader.has("encoding")) return fallback;
@@ -45,7 +32,7 @@ Settings Settings::load(const Home& home) {
   const Json document = fs::exists(file) ? parse_user_json(read_file(file), file) : Json::object();
   const ObjectReader reader(document, file,
                             {"$schema", "slots", "pools", "encoding", "timezone", "settle", "grace", "keep", "agent",
-                             "console", "params", "connections"});
+                             "console", "access", "alerts", "params", "connections"});
   Settings settings;
   settings.slots = reader.small_integer("slots", settings.slots, 1, kMostSlots);
   for (const auto& [name, size] : reader.members("pools")) {
@@ -57,8 +44,8 @@ Settings Settings::load(const Home& home) {
   settings.settle = reader.duration("settle", settings.settle);
   settings.grace = reader.duration("grace", settings.grace);
   settings.keep = read_retention(reader, settings.keep);
-  settings.agent = read_listener(reader, "agent", settings.agent);
-  settings.console = read_listener(reader, "console", settings.console);
+  settings.network = std::make_shared<NetworkSettings>(NetworkSettings::read(reader, home.root()));
+  settings.alerts = std::make_shared<AlertSettings>(AlertSettings::read(reader, home.root()));
   settings.params = read_parameters(reader);
   settings.connections[kDefaultConnection].embedded_file = home.warehouse_file();
   for (const auto& [name, entry] : reader.members("connections")) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 
 #include "base/parameters.hpp"
@@ -12,10 +12,8 @@
 
 namespace etl {
 
-struct Endpoint {
-  std::string host;
-  std::uint16_t port = 0;
-};
+struct AlertSettings;
+struct NetworkSettings;
 
 // etc/etl.json, with the defaults filled in.
 struct Settings {
@@ -26,8 +24,8 @@ struct Settings {
   Millis settle = 2 * kSecond;
   Millis grace = 30 * kMinute;
   Retention keep{.data = 0, .logs = 90, .history = 400};
-  Endpoint agent{"127.0.0.1", 6346};
-  Endpoint console{"127.0.0.1", 6347};
+  std::shared_ptr<const NetworkSettings> network;  // these two are set by `load`
+  std::shared_ptr<const AlertSettings> alerts;
   ParameterMap params;
   std::map<std::string, ConnectionSettings> connections;  // always has "warehouse"
 

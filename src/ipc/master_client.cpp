@@ -18,6 +18,7 @@ namespace etl {
 namespace {
 
 constexpr Millis kLongestStart = kMinute;
+constexpr Millis kLongestAnswer = 2 * kMinute;
 // `etlctl up` has a dead master back sooner than this.
 constexpr Millis kLongestRestart = 3 * kSecond;
 
@@ -27,6 +28,19 @@ Json ask_one_shot_master(const Home& home, const std::string& line) {
   if (finished.exit_code != 0)
     fail("{}", finished.err.empty() ? "etlmaster " + describe_exit(finished.status) : trim(finished.err));
   return result_of(finished.out);
+}
+
+// False if no master is running or starting.
+bool await_master(MasterClient& client, const Home& home) {
+  for (const Millis began = steady_clock(); !client.connect();) {
+    const Millis waited = steady_clock() - began;
+    const bool starting = InstanceLock::is_held(home, "etlmaster")
+                              ? waited < kLongestStart
+                              : InstanceLock::is_held(home, "up") && waited < kLongestRestart;
+    if (!starting) return false;
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  return true;
 }
 
 }  // namespace
@@ -41,10 +55,20 @@ std::string request_line(const std::string& command, const Json& arguments) {
   return fmt::format(R"({{"command":{},"arguments":{}}})", dump_json(command), dump_json(arguments)) + "\n";
 }
 
+Json error_answer(const Error& error) {
+  return {{"error", error.what()},
+          {"kind", dynamic_cast<const UsageError*>(&error) != nullptr  ? "usage"
+                   : dynamic_cast<const Forbidden*>(&error) != nullptr ? "forbidden"
+                   : dynamic_cast<const NotFound*>(&error) != nullptr  ? "not_found"
+                                                                       : "refused"}};
+}
+
 Json result_of(const std::string& answer_line) {
   Json answer = Json::parse(answer_line);
   if (!answer.contains("error")) return std::move(answer["result"]);
-  if (answer.value("usage", false)) throw UsageError(answer["error"]);
+  if (answer["kind"] == "usage") throw UsageError(answer["error"]);
+  if (answer["kind"] == "forbidden") throw Forbidden(answer["error"]);
+  if (answer["kind"] == "not_found") throw NotFound(answer["error"]);
   throw Error(answer["error"]);
 }
 
@@ -62,6 +86,10 @@ bool MasterClient::connect() {
 }
 
 Json MasterClient::call(const std::string& command, const Json& arguments) {
+  return exchange(request_line(command, arguments));
+}
+
+Json MasterClient::exchange(const std::string& request, Millis patience) {
   if (!connect())
     throw MasterUnavailable(
         fmt::format("etlmaster is not running in {}; start it with: etlctl up", home_.root().native()));
@@ -70,7 +98,11 @@ Json MasterClient::call(const std::string& command, const Json& arguments) {
     socket_ = Fd();
     throw MasterUnavailable("etlmaster stopped before it answered; see whether the request took effect");
   };
-  const std::string request = request_line(command, arguments);
+  if (patience > 0) {
+    const timeval limit{patience / kSecond, 0};
+    for (const int option : {SO_SNDTIMEO, SO_RCVTIMEO})
+      ::setsockopt(socket_.get(), SOL_SOCKET, option, &limit, sizeof limit);
+  }
   for (std::size_t sent = 0; sent < request.size();) {
     sent += check(::send(socket_.get(), request.data() + sent, request.size() - sent, MSG_NOSIGNAL));
   }
@@ -83,17 +115,17 @@ Json MasterClient::call(const std::string& command, const Json& arguments) {
 
 Json ask_master(const Home& home, const std::string& command, const Json& arguments, bool even_if_stopped) {
   MasterClient client(home);
-  const Millis began = steady_clock();
-  while (!client.connect()) {
-    const Millis waited = steady_clock() - began;
-    const bool starting = InstanceLock::is_held(home, "etlmaster")
-                              ? waited < kLongestStart
-                              : InstanceLock::is_held(home, "up") && waited < kLongestRestart;
-    if (!starting && even_if_stopped) return ask_one_shot_master(home, request_line(command, arguments));
-    if (!starting) break;
-    std::this_thread::sleep_for(std::chrono::milliseconds(5));
-  }
-  return client.call(command, arguments);
+  const std::string request = request_line(command, arguments);
+  return !await_master(client, home) && even_if_stopped ? ask_one_shot_master(home, request) : client.exchange(request);
+}
+
+Json ask_master_for(const Json& caller, const Home& home, const std::string& command, const Json& arguments) {
+  MasterClient client(home);
+  await_master(client, home);
+  return client.exchange(fmt::format(R"({{"command":{},"arguments":{},"caller":{}}})", dump_json(command),
+                                     dump_json(arguments), dump_json(caller)) +
+                             "\n",
+                         kLongestAnswer);
 }
 
 }  // namespace etl

@@ -42,7 +42,9 @@ Json request_skip(const Request& request) {
   skip_dates(trial, id, first, last, "");
   Json runs = Json::array();
   for (const auto& [key, run] : trial.take_decisions().runs) {
-    if (run.status == Status::Skipped) runs.emplace_back(run_object(trial.world(), key))["action"] = "skip";
+    if (run.status != Status::Skipped) continue;
+    request.reach(key.job);
+    runs.emplace_back(run_object(trial.world(), key))["action"] = "skip";
   }
   if (!request.flag("dry_run")) skip_dates(request.site.book(), id, first, last, request.attribution("skipped"));
   return {{"runs", runs}};

@@ -151,6 +151,10 @@ void Attempts::end(std::int64_t id, const std::string& launch_problem) {
     for (const std::string& warning : step.value("warnings", std::vector<std::string>{})) {
       site_.record_event("warning", key.job, key.date, world.label(key) + ": " + warning);
     }
+    if (const auto counts = step.find("counts"); counts != step.end() && counts->contains("rejected")) {
+      if (const std::int64_t rows = (*counts)["rejected"]; rows > 0)
+        site_.announce("rejects", key.job, key.date, world.label(key) + " rejected " + counted(rows, "row"));
+    }
   }
   log_info("{}, attempt {}: {} in {}", world.label(key), world.run(key)->attempt, outcome_name(end.kind),
            format_duration(end.duration));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "api/caller.hpp"
 #include "base/error.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
@@ -214,8 +215,10 @@ Delivery IntakeDesk::find_set_aside(const Json& arguments) const {
   fail("no delivery that was set aside matches {}; `etlctl deliveries` lists them with their numbers", wanted);
 }
 
-Json IntakeDesk::accept(const Json& arguments) {
+Json IntakeDesk::accept(const Json& arguments, const Caller& caller) {
   Delivery delivery = find_set_aside(arguments);
+  const auto owner = site_.catalog().job_of_source(delivery.source);
+  caller.require_system(owner ? site_.catalog().job(*owner).system : "");
   const std::string name = escape_bytes(delivery.control.name);
   if (!delivery.set_aside) fail("{} is already accepted", name);
   if (delivery.cleaned || spooler_.is_moving(delivery.id))
@@ -240,8 +243,9 @@ Json IntakeDesk::accept(const Json& arguments) {
               {"job", site_.world().job(key.job).name},
               {"date", key.date},
               {"action", has_run ? "rerun" : "run"}};
-  if (arguments.value("dry_run", false)) return result;
   Plan replays = plan_replay(site_.world(), key);
+  for (const Plan::Item& item : replays.items) caller.require_system(site_.world().job(item.key.job).system);
+  if (arguments.value("dry_run", false)) return result;
   std::erase_if(replays.items, [&](const Plan::Item& item) { return item.key == key; });
   carry_out(site_.book(), replays, {});
   take_in(std::move(delivery), verdict, true);

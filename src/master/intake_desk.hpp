@@ -10,6 +10,8 @@
 
 namespace etl {
 
+struct Caller;
+
 // Decides on the deliveries that etlrecv has checked, and on those an operator takes back in.
 class IntakeDesk {
  public:
@@ -21,7 +23,7 @@ class IntakeDesk {
   Json admit(const Json& arguments);
   Json report(const Json& arguments);
 
-  Json accept(const Json& arguments);
+  Json accept(const Json& arguments, const Caller& caller);
   // Why a delivery that has begun to arrive is not admitted, or why the last one was set aside.
   std::string note_on(const std::string& source, Date date) const;
   // Those that wait in `receive`, as {control, source, date, reason}.

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
-#include "api/commands.hpp"
+#include "api/account_commands.hpp"
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "daemon/daemon.hpp"
+#include "ipc/master_client.hpp"
 #include "master/requests.hpp"
 #include "master/socket_server.hpp"
 
@@ -23,24 +25,22 @@ class Master {
   void start(EventLoop& loop) {
     timer_.emplace(loop, [this] { turn(); });
     attempts_.emplace(site_, spooler_, loop, [this, &loop] { ask_for_turn(loop); });
-    server_.emplace(loop, site_.home,
-                    [this, &loop](const std::string& line, const std::string& user, SocketServer::Reply reply) {
-                      replies_.emplace_back(std::move(reply), answer(line, user));
-                      ask_for_turn(loop);
-                    });
+    server_.emplace(loop, site_.home, [this, &loop](const std::string& line, uid_t user, SocketServer::Reply reply) {
+      replies_.emplace_back(std::move(reply), answer(line, user));
+      ask_for_turn(loop);
+    });
     turn();
   }
 
-  std::string answer(const std::string& line, const std::string& user) {
+  std::string answer(const std::string& line, uid_t user) {
     Json answer;
     try {
       site_.scheduler->set_time(wall_clock());
-      const Json request = Json::parse(line);
-      answer["result"] = handle(request.at("command"), request.at("arguments"), user);
+      answer["result"] = handle(Json::parse(line), user);
     } catch (const Error& error) {
-      answer = {{"error", error.what()}, {"usage", dynamic_cast<const UsageError*>(&error) != nullptr}};
+      answer = error_answer(error);
     } catch (const Json::exception& error) {
-      answer = {{"error", fmt::format("the request is malformed: {}", error.what())}, {"usage", true}};
+      answer = error_answer(UsageError(fmt::format("the request is malformed: {}", error.what())));
     }
     return dump_json(answer) + "\n";
   }
@@ -75,31 +75,51 @@ class Master {
     if (const auto alarm = site_.scheduler->next_alarm()) timer_->ring_within(std::min(*alarm - wall_clock(), kMinute));
   }
 
-  Json handle(const std::string& name, const Json& arguments, const std::string& actor) {
+  // Only the daemons and the home's owner may make internal requests, or speak for someone else.
+  Caller identify(Json& request, bool internal, uid_t user) const {
+    const Json& vouched = request["caller"];
+    if (user == self_ || owns_home(site_.home, user))
+      return !vouched.is_null() ? vouched.get<Caller>() : user == self_ ? owner_ : home_owner(user);
+    if (internal || !vouched.is_null()) throw Forbidden("only the home's owner may make this request");
+    return local_caller(site_.home, *site_.settings.network, user);
+  }
+
+  Json handle(Json request, uid_t user) {
+    const std::string name = request.at("command");
     const auto handler = request_handlers().find(name);
     const OperatorCommand* command = find_command(name);
     if (handler == request_handlers().end() ||
         (!attempts_ && command != nullptr && command->place == Place::RunningMaster)) {
       throw UsageError(fmt::format("this master does not serve {}", name));
     }
-    if (command != nullptr) check_argument_kinds(command->spec, arguments);
-    Json result = handler->second({arguments, actor, site_, spooler_, desk_, attempts_ ? &*attempts_ : nullptr});
+    const Caller caller = identify(request, command == nullptr, user);
+    Json& arguments = request.at("arguments");
+    if (command != nullptr) {
+      auto hash = arguments.get_ref<Json::object_t&>().extract(kHashMember);
+      authorise(*command, caller, arguments);
+      arguments.get_ref<Json::object_t&>().insert(std::move(hash));
+    }
+    Json result =
+        handler->second({arguments, caller.name, site_, spooler_, desk_, attempts_ ? &*attempts_ : nullptr, caller});
     if (command != nullptr && command->role != Role::Viewer && !arguments.value("dry_run", false))
-      audit(*command, arguments, actor);
+      audit(*command, arguments, caller);
     return result;
   }
 
-  void audit(const OperatorCommand& command, const Json& arguments, const std::string& actor) {
+  void audit(const OperatorCommand& command, const Json& arguments, const Caller& caller) {
     Json kept = Json::object();
     for (const Argument& argument : command.spec.arguments) {
       // Documents are kept with their version.
-      if (arguments.contains(argument.name) && argument.kind != ArgumentKind::Document)
-        kept[argument.name] = arguments[argument.name];
+      const bool left_out = argument.kind == ArgumentKind::Document || argument.kind == ArgumentKind::Secret;
+      if (arguments.contains(argument.name) && !left_out) kept[argument.name] = arguments[argument.name];
     }
-    site_.store->write("INSERT INTO audit (at, actor, command, arguments) VALUES (?, ?, ?, ?)", site_.world().now,
-                       actor, command.spec.name, dump_json(kept));
+    const std::string job = to_upper(kept.value("job", ""));
+    site_.record_audit(caller, command.spec.name, kept,
+                       job.empty() && caller.systems.size() == 1 ? caller.systems[0] : job.substr(0, job.find('.')));
   }
 
+  const uid_t self_ = ::geteuid();
+  const Caller owner_ = home_owner(self_);
   Site site_;
   Spooler spooler_;
   IntakeDesk desk_;
@@ -114,8 +134,7 @@ int serve_one_request(const Home& home) {
   const InstanceLock lock(home, "etlmaster");
   home.create_folders();
   Master master(home, Settings::load(home));
-  const std::string answer =
-      master.answer(read_all(STDIN_FILENO, "the request", std::size_t{1} << 30), user_name(::getuid()));
+  const std::string answer = master.answer(read_all(STDIN_FILENO, "the request", std::size_t{1} << 30), ::geteuid());
   master.turn();
   write_all(STDOUT_FILENO, answer, "the answer");
   return 0;

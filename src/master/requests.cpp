@@ -1,8 +1,20 @@
 #include "master/requests.hpp"
 
+#include "api/job_files.hpp"
 #include "base/error.hpp"
 
 namespace etl {
+
+JobId Request::job() const {
+  constexpr std::size_t kLongestName = 200;
+  const std::string name = text("job").substr(0, kLongestName);
+  try {
+    return site.catalog().id(name);
+  } catch (const Error& error) {
+    // The nearest name may be another system's.
+    throw NotFound(caller.limited() ? "there is no job " + name : error.what());
+  }
+}
 
 Date Request::date(const char* name) const {
   if (!arguments.contains(name)) throw UsageError(fmt::format("--{} is required", name));
@@ -36,9 +48,27 @@ Json run_object(const World& world, RunKey key) {
   return object;
 }
 
-const std::map<std::string, RequestHandler>& request_handlers() {
-  static const std::map<std::string, RequestHandler> kHandlers{
-      {"apply", apply_jobs},
+namespace {
+
+Json apply_within_scope(const Request& request) {
+  check_job_file_scope(request.caller, request.arguments.at("files"));
+  return apply_jobs(request);
+}
+
+Json view_arriving(const Request& request) {
+  Json shown = Json::array();
+  for (const Json& delivery : request.desk.waiting()) {
+    const auto job = request.site.catalog().job_of_source(delivery["source"]);
+    if (job ? request.sees(*job) : !request.caller.limited()) shown.push_back(delivery);
+  }
+  return shown;
+}
+
+std::map<std::string, RequestHandler> make_handlers() {
+  std::map<std::string, RequestHandler> handlers{
+      {"apply", apply_within_scope},
+      // It comes here only to be audited.
+      {"script put", [](const Request&) { return Json(); }},
       {"run", request_run},
       {"rerun", request_rerun},
       {"backfill", request_backfill},
@@ -47,11 +77,11 @@ const std::map<std::string, RequestHandler>& request_handlers() {
       {"kill", request_kill},
       {"hold", request_hold},
       {"release", request_release},
-      {"accept", [](const Request& request) { return request.desk.accept(request.arguments); }},
+      {"accept", [](const Request& request) { return request.desk.accept(request.arguments, request.caller); }},
       {"why", view_why},
       {"graph", view_graph},
       {"forecast", view_forecast},
-      {"arriving", [](const Request& request) { return request.desk.waiting(); }},
+      {"arriving", view_arriving},
 
       {"master.ping", [](const Request&) { return Json(); }},
       {"intake.sources", [](const Request& request) { return request.desk.describe_sources(request.arguments); }},
@@ -60,6 +90,15 @@ const std::map<std::string, RequestHandler>& request_handlers() {
       {"clean.folders", release_folders},
       {"clean.history", remove_history},
       {"clean.ledger", confirm_ledger_cleaned}};
+  handlers.merge(account_handlers());
+  handlers.merge(alert_handlers());
+  return handlers;
+}
+
+}  // namespace
+
+const std::map<std::string, RequestHandler>& request_handlers() {
+  static const std::map<std::string, RequestHandler> kHandlers = make_handlers();
   return kHandlers;
 }
 

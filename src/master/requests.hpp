@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 
+#include "api/caller.hpp"
 #include "base/json.hpp"
 #include "master/attempts.hpp"
 #include "master/intake_desk.hpp"
@@ -18,10 +19,14 @@ struct Request {
   Spooler& spooler;
   IntakeDesk& desk;
   Attempts* attempts;  // null in a master that serves one request and starts nothing
+  const Caller& caller;
 
   bool flag(const char* name) const { return arguments.value(name, false); }
   std::string text(const char* name) const { return arguments.value(name, ""); }
-  JobId job() const { return site.catalog().id(text("job")); }
+  JobId job() const;
+  // Throws Forbidden if the job is outside the caller's systems. Every run that a command changes passes this.
+  void reach(JobId id) const { caller.require_system(site.catalog().job(id).system); }
+  bool sees(JobId id) const { return caller.sees(site.catalog().job(id).system); }
   Date date(const char* name = "date") const;
   RunKey run() const { return {job(), date()}; }
   // From --date, or --from and --to.
@@ -34,6 +39,9 @@ using RequestHandler = Json (*)(const Request&);
 
 // The operators' commands of api/commands.hpp that the master serves, and the daemons' own requests.
 const std::map<std::string, RequestHandler>& request_handlers();
+
+std::map<std::string, RequestHandler> account_handlers();
+std::map<std::string, RequestHandler> alert_handlers();
 
 // {"system", "job", "date"}
 Json run_object(const World& world, RunKey key);

@@ -42,6 +42,7 @@ Json plan_and_run(const Request& request, const std::vector<RunKey>& runs, const
                   const std::vector<std::string>& notes = {}) {
   const World& world = request.site.world();
   Plan plan = plan_runs(request.site.book(), runs, {.force = options.forced, .resume = request.flag("resume")});
+  for (const Plan::Item& item : plan.items) request.reach(item.key.job);
   if (!options.forced) note_missing_upstreams(world, plan);
   plan.notes.insert(plan.notes.end(), notes.begin(), notes.end());
   Json items = Json::array();
@@ -63,6 +64,7 @@ Json request_rerun(const Request& request) {
   const auto [first, last] = request.dates();
   std::vector<RunKey> runs;
   for (const JobId id : request.text("job").empty() ? world.catalog->in_order() : std::vector{request.job()}) {
+    if (!request.sees(id)) continue;
     for (RunKey key{id, first}; key.date <= last; ++key.date) {
       const Status status = world.status(key);
       if (status != Status::Absent && (status != Status::Skipped || first == last)) runs.push_back(key);

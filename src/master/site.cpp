@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include "api/caller.hpp"
+#include "base/json.hpp"
 #include "daemon/log.hpp"
+#include "home/alert_settings.hpp"
 #include "store/definition_table.hpp"
 #include "store/schema.hpp"
 
@@ -41,6 +44,28 @@ void Site::record_event(std::string_view kind, std::optional<JobId> job, std::op
   store->write("INSERT INTO events (at, kind, severity, job_id, date, message) VALUES (?, ?, ?, ?, ?, ?)", world().now,
                kind, severity, job, date, message);
   write_log(severity == "info" ? LogLevel::Info : LogLevel::Warning, fmt::format("{}: {}", kind, message));
+  announce(kind, job, date, message);
+}
+
+void Site::record_audit(const Caller& caller, std::string_view command, const Json& arguments,
+                        std::string_view system) {
+  store->write("INSERT INTO audit (at, actor, command, arguments, via, system) VALUES (?, ?, ?, ?, ?, ?)", world().now,
+               caller.name, command, dump_json(arguments), caller.via, system);
+}
+
+void Site::announce(std::string_view kind, std::optional<JobId> job, std::optional<Date> date,
+                    const std::string& message) {
+  if (settings.alerts->rules.empty()) return;
+  const std::string name = job && catalog().has(*job) ? catalog().job(*job).name : "";
+  enqueue(settings.alerts->destinations(kind, name), kind, name, date, message);
+}
+
+void Site::enqueue(const std::set<Destination>& destinations, std::string_view kind, std::string_view job,
+                   std::optional<Date> date, const std::string& message) {
+  for (const Destination& each : destinations) {
+    store->write("INSERT INTO outbox (at, user, channel, kind, job, date, message) VALUES (?, ?, ?, ?, ?, ?, ?)",
+                 world().now, each.user, each.channel, kind, job, date, message);
+  }
 }
 
 void Site::record(const Decisions& decisions) {
@@ -48,6 +73,10 @@ void Site::record(const Decisions& decisions) {
   for (const auto& [key, run] : decisions.runs) write_run(*store, key.job, run, world().now);
   for (const Notice& notice : decisions.notices)
     record_event(notice.kind, notice.run.job, notice.run.date, notice.message);
+  if (settings.alerts->rules.empty()) return;
+  for (const auto& [key, run] : decisions.runs) {
+    if (run.status == Status::Done) announce("done", key.job, key.date, world().label(key) + " is done");
+  }
 }
 
 }  // namespace etl

@@ -1,6 +1,5 @@
 #include "master/socket_server.hpp"
 
-#include <pwd.h>
 #include <sys/stat.h>
 
 #include <boost/asio/io_context.hpp>
@@ -26,7 +25,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     ucred peer{.uid = static_cast<uid_t>(-1)};
     socklen_t size = sizeof peer;
     ::getsockopt(socket_.native_handle(), SOL_SOCKET, SO_PEERCRED, &peer, &size);
-    user_ = user_name(peer.uid);
+    user_ = peer.uid;
   }
 
   void read() {
@@ -49,7 +48,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   Protocol::socket socket_;
   const SocketServer::OnRequest& on_request_;
-  std::string user_;
+  uid_t user_;
   std::string text_;
 };
 
@@ -86,10 +85,5 @@ class SocketServer::Listener {
 SocketServer::SocketServer(EventLoop& loop, const Home& home, OnRequest on_request)
     : listener_(std::make_unique<Listener>(loop, home, std::move(on_request))) {}
 SocketServer::~SocketServer() = default;
-
-std::string user_name(unsigned uid) {
-  const passwd* user = ::getpwuid(uid);
-  return user != nullptr ? user->pw_name : "uid " + std::to_string(uid);
-}
 
 }  // namespace etl

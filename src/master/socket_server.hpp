@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <functional>
 #include <memory>
 #include <string>
@@ -14,8 +16,8 @@ namespace etl {
 class SocketServer {
  public:
   using Reply = std::function<void(std::string line)>;
-  // `user` is the name of the process at the other end, as the kernel vouches.
-  using OnRequest = std::function<void(const std::string& line, const std::string& user, Reply reply)>;
+  // `user` is that of the process at the other end, as the kernel vouches.
+  using OnRequest = std::function<void(const std::string& line, uid_t user, Reply reply)>;
 
   SocketServer(EventLoop& loop, const Home& home, OnRequest on_request);
   ~SocketServer();
@@ -24,7 +26,5 @@ class SocketServer {
   class Listener;
   std::unique_ptr<Listener> listener_;
 };
-
-std::string user_name(unsigned uid);
 
 }  // namespace etl

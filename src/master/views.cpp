@@ -48,8 +48,13 @@ Json view_why(const Request& request) {
   result["status"] = status_name(explanation.status);
   result["more"] = explanation.more;
   result["master_running"] = request.attempts != nullptr;
-  for (const std::vector<Cause>& chain : explanation.chains) {
+  for (std::vector<Cause> chain : explanation.chains) {
     constexpr std::size_t kLongestChain = 100;
+    const auto foreign = std::ranges::find_if(chain, [&](const Cause& cause) { return !request.sees(cause.run.job); });
+    if (foreign != chain.end()) {
+      *foreign = {foreign->run, "hidden", "belongs to a system that you may not see"};
+      chain.erase(foreign + 1, chain.end());
+    }
     Json& reason = result["reasons"].emplace_back(Json::object());
     reason["text"] = sentence(chain);
     for (std::size_t i = 0; i < chain.size(); ++i) {
@@ -64,9 +69,10 @@ Json view_why(const Request& request) {
 
 Json view_graph(const Request& request) {
   const Catalog& catalog = request.site.catalog();
-  const std::set<JobId> shown = request.text("job").empty()
-                                    ? std::set(catalog.in_order().begin(), catalog.in_order().end())
-                                    : surroundings(catalog, request.job(), request.arguments.value("depth", INT64_MAX));
+  std::set<JobId> shown = request.text("job").empty()
+                              ? std::set(catalog.in_order().begin(), catalog.in_order().end())
+                              : surroundings(catalog, request.job(), request.arguments.value("depth", INT64_MAX));
+  std::erase_if(shown, [&](JobId id) { return !request.sees(id); });
   Json jobs = Json::array();
   Json links = Json::array();
   for (const JobId id : shown) {
@@ -103,6 +109,7 @@ Json view_forecast(const Request& request) {
   std::optional<std::size_t> last;
   for (const std::size_t i : order) {
     const Prediction& prediction = predictions[i];
+    if (!request.sees(prediction.key.job)) continue;
     const Job& job = world.job(prediction.key.job);
     const Status status = world.status(prediction.key);
     Json& run = result["runs"].emplace_back(run_object(world, prediction.key));
@@ -120,8 +127,9 @@ Json view_forecast(const Request& request) {
   }
   if (!last) return result;
   result["finish"] = world.zone.format(predictions[*last].finish);
-  for (const std::size_t i : critical_path(predictions, *last))
-    result["critical_path"].push_back(run_object(world, predictions[i].key));
+  for (const std::size_t i : critical_path(predictions, *last)) {
+    if (request.sees(predictions[i].key.job)) result["critical_path"].push_back(run_object(world, predictions[i].key));
+  }
   return result;
 }
 

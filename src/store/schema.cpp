@@ -55,6 +55,7 @@ CREATE TABLE deliveries (
 CREATE INDEX deliveries_by_source ON deliveries (source, date);
 CREATE INDEX deliveries_by_run ON deliveries (job_id, date);
 CREATE INDEX deliveries_by_folder ON deliveries (folder) WHERE NOT cleaned;
+CREATE INDEX deliveries_set_aside ON deliveries (id) WHERE set_aside IS NOT NULL;
 -- Position 0 is the control file.
 CREATE TABLE files (
   delivery_id INTEGER NOT NULL, position INTEGER NOT NULL, name TEXT NOT NULL, bytes INTEGER NOT NULL,
@@ -67,10 +68,32 @@ CREATE TABLE moves (delivery_id INTEGER PRIMARY KEY, sequence INTEGER NOT NULL, 
 
 CREATE TABLE events (
   id INTEGER PRIMARY KEY AUTOINCREMENT, at INTEGER NOT NULL, kind TEXT NOT NULL, severity TEXT NOT NULL,
-  job_id INTEGER, date TEXT, message TEXT NOT NULL);
+  job_id INTEGER, date TEXT, message TEXT NOT NULL, acknowledged INTEGER, acknowledged_by TEXT);
 CREATE INDEX events_by_run ON events (job_id, date);
+CREATE INDEX events_open ON events (id) WHERE severity != 'info' AND acknowledged IS NULL;
 CREATE TABLE audit (
-  id INTEGER PRIMARY KEY, at INTEGER NOT NULL, actor TEXT NOT NULL, command TEXT NOT NULL, arguments TEXT NOT NULL);
+  id INTEGER PRIMARY KEY, at INTEGER NOT NULL, actor TEXT NOT NULL, command TEXT NOT NULL, arguments TEXT NOT NULL,
+  via TEXT NOT NULL DEFAULT 'local',
+  system TEXT NOT NULL DEFAULT '');  -- empty unless it names just one
+
+-- Tokens and the console's users. No secret is stored, only its hash.
+CREATE TABLE accounts (
+  kind TEXT NOT NULL, name TEXT NOT NULL, role TEXT NOT NULL,
+  systems TEXT NOT NULL,  -- JSON: a list, empty for all
+  hash TEXT NOT NULL, created INTEGER NOT NULL, creator TEXT NOT NULL, expires INTEGER,
+  PRIMARY KEY (kind, name)) WITHOUT ROWID;
+CREATE INDEX accounts_by_hash ON accounts (hash);
+CREATE TABLE sign_in_codes (hash TEXT PRIMARY KEY, name TEXT NOT NULL, expires INTEGER NOT NULL) WITHOUT ROWID;
+
+-- Alerts, one row for each user and channel, written with what they tell of.
+CREATE TABLE outbox (
+  id INTEGER PRIMARY KEY AUTOINCREMENT, at INTEGER NOT NULL, user TEXT NOT NULL, channel TEXT NOT NULL,
+  kind TEXT NOT NULL, job TEXT NOT NULL, date TEXT, message TEXT NOT NULL, sent INTEGER, problem TEXT);
+CREATE INDEX outbox_by_state ON outbox (sent, user, channel);
+
+-- Definitions last changed in the console, and not yet seen in the files.
+CREATE TABLE console_edits (
+  kind TEXT NOT NULL, name TEXT NOT NULL, version INTEGER NOT NULL, PRIMARY KEY (kind, name)) WITHOUT ROWID;
 )sql";
 
 // Returns the store's format, if this release can use it.
