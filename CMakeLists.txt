@@ -10,8 +10,9 @@ etl_library(home etl_base)
 etl_library(step etl_base)
 etl_library(command etl_home)
 
-include(cmake/DataPlane.cmake OPTIONAL)
-include(cmake/ControlPlane.cmake OPTIONAL)
+include(cmake/DataPlane.cmake)
+include(cmake/ControlPlane.cmake)
+include(cmake/Install.cmake)
 
 if(ETL_TESTS)
   enable_testing()

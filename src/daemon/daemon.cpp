@@ -1,6 +1,7 @@
 #include "daemon/daemon.hpp"
 
 #include <sys/prctl.h>
+#include <systemd/sd-daemon.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -10,6 +11,7 @@
 #include "base/text.hpp"
 #include "command/command_line.hpp"
 #include "daemon/log.hpp"
+#include "home/owner.hpp"
 #include "version.hpp"
 
 namespace etl {
@@ -24,10 +26,15 @@ void end_with_supervisor() {
   ::unsetenv(kSupervisorVariable);
 }
 
+Home entered(Home home) {
+  act_as_owner(home);
+  return home;
+}
+
 }  // namespace
 
 Daemon::Daemon(std::string name, Home home)
-    : name_(std::move(name)), home_(std::move(home)), settings_(Settings::load(home_)), lock_(home_, name_) {
+    : name_(std::move(name)), home_(entered(std::move(home))), settings_(Settings::load(home_)), lock_(home_, name_) {
   end_with_supervisor();
   std::signal(SIGPIPE, SIG_IGN);
   home_.create_folders();
@@ -39,7 +46,16 @@ Daemon::Daemon(std::string name, Home home)
 int Daemon::serve() {
   lock_.announce_ready();
   log_info("etlauto " ETL_VERSION " is ready in {}", home_.root().native());
+  // The watchdog is fed from the loop itself, so systemd restarts a daemon that hangs.
+  std::uint64_t watchdog_micros = 0;
+  Timer watchdog(loop_, [&] {
+    ::sd_notify(0, "WATCHDOG=1");
+    watchdog.ring_within(static_cast<Millis>(watchdog_micros / 4000));
+  });
+  if (::sd_watchdog_enabled(1, &watchdog_micros) > 0) watchdog.ring_within(0);
+  ::sd_notify(0, "READY=1");
   loop_.run();
+  ::sd_notify(0, "STOPPING=1");
   log_info("stopped");
   return 0;
 }

@@ -115,29 +115,23 @@ class Receiver {
   }
 
   // The sender may not have synced its files, and from here on we answer for them.
-  bool make_durable(const Offer& offer) {
-    try {
-      for (const DeliveredFile& file : offer.checked.files) {
-        if (!file.hash.empty()) sync_path(folder_.path() / file.name);
-      }
-      if (!offer.checked.control.hash.empty()) sync_path(folder_.path() / offer.arrival->file_name());
-      return true;
-    } catch (const Error& error) {
-      note_waiting(*offer.arrival, {escape_bytes(error.what()), false, steady_clock() + kAskAgainAfter});
-      return false;
+  void make_durable(const std::vector<Offer>& offers) const {
+    std::set<fs::path> paths{folder_.path()};
+    const auto add = [&](const DeliveredFile& file) {
+      if (!file.hash.empty()) paths.insert(folder_.path() / file.name);
+    };
+    for (const Offer& offer : offers) {
+      std::ranges::for_each(offer.checked.files, add);
+      add(offer.checked.control);
     }
+    sync_all(paths);
   }
 
   void send(const std::vector<Offer>& offers) {
+    make_durable(offers);
     Json deliveries = Json::array();
-    std::vector<const Arrival*> sent;
-    std::set<std::string> troubled;
     for (const Offer& offer : offers) {
       const ControlName& name = offer.arrival->name();
-      if (troubled.contains(name.source) || !make_durable(offer)) {
-        troubled.insert(name.source);
-        continue;
-      }
       Json& delivery = deliveries.emplace_back(Json::object());
       delivery["source"] = name.source;
       delivery["date"] = name.digits;
@@ -146,14 +140,13 @@ class Receiver {
       delivery["defect"] = offer.checked.defect;
       // The checks of an unknown source were not the full ones, and it may have been defined since.
       delivery["defined"] = sources_.contains(name.source);
-      sent.push_back(offer.arrival);
     }
-    sync_path(folder_.path());
     const Json answers = master_.call("intake.admit", {{"deliveries", std::move(deliveries)}});
-    for (std::size_t i = 0; i < sent.size(); ++i) {
+    for (std::size_t i = 0; i < offers.size(); ++i) {
       const std::string reason = answers.at(i);
       if (!reason.empty())
-        note_waiting(*sent[i], {reason, reason.starts_with("it is a correction"), steady_clock() + kAskAgainAfter});
+        note_waiting(*offers[i].arrival,
+                     {reason, reason.starts_with("it is a correction"), steady_clock() + kAskAgainAfter});
     }
   }
 

@@ -54,6 +54,9 @@ class MovePlanner {
   std::set<fs::path> vacated_;
 };
 
+// Syncs files and folders of the spool. One that is gone is passed over.
+void sync_all(const std::set<fs::path>& paths);
+
 // Makes the moves durably. One that fails gets its `problem` set, and does not stop the others.
 void make_moves(const Home& home, std::vector<Move>& moves);
 

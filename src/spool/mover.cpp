@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstdio>
 #include <functional>
-#include <map>
 
 #include "base/error.hpp"
 #include "spool/move.hpp"
@@ -20,7 +19,7 @@ class Mover {
 
   void run() {
     for (Move& move : moves_) move.problem.clear();
-    stage([&](Move& move) { make_folder(root_ / move.to, move); });
+    stage([&](Move& move) { make_folder(root_ / move.to); });
     stage([&](Move& move) { transfer(move); });
     for (const Move& move : moves_) {
       if (move.problem.empty()) remove_own_folders(move.from);
@@ -38,21 +37,18 @@ class Mover {
 
   void stage(const std::function<void(Move&)>& action) {
     for (Move& move : moves_) attempt(move, [&] { action(move); });
-    for (const auto& entry : std::exchange(to_sync_, {})) {
-      try {
-        // A folder that an earlier try emptied may be gone.
-        if (FileState::of(entry.first)) sync_path(entry.first);
-      } catch (const Error& error) {
-        for (Move* move : entry.second) move->problem = error.what();
-      }
+    try {
+      sync_all(std::exchange(to_sync_, {}));
+    } catch (const Error& error) {
+      for (Move& move : moves_) move.problem = error.what();
     }
   }
 
-  void make_folder(const fs::path& folder, Move& move) {
+  void make_folder(const fs::path& folder) {
     if (FileState::of(folder)) return;
-    make_folder(folder.parent_path(), move);
+    make_folder(folder.parent_path());
     if (::mkdir(folder.c_str(), 0770) != 0) fail_errno("cannot create the folder {}", folder.native());
-    to_sync_[folder.parent_path()].push_back(&move);
+    to_sync_.insert(folder.parent_path());
   }
 
   void transfer(Move& move) {
@@ -72,7 +68,7 @@ class Mover {
     }
     if (!move.old_note.empty()) ::unlink((root_ / move.old_note).c_str());
     for (const fs::path& path : {move.note, move.note.parent_path(), move.to, move.from, move.old_note.parent_path()}) {
-      if (!path.empty()) to_sync_[root_ / path].push_back(&move);
+      if (!path.empty()) to_sync_.insert(root_ / path);
     }
   }
 
@@ -88,7 +84,7 @@ class Mover {
   const Home& home_;
   const fs::path& root_;
   std::vector<Move>& moves_;
-  std::map<fs::path, std::vector<Move*>> to_sync_;
+  std::set<fs::path> to_sync_;
 };
 
 std::uint64_t mount_of(const fs::path& path) {
@@ -98,6 +94,19 @@ std::uint64_t mount_of(const fs::path& path) {
 }
 
 }  // namespace
+
+void sync_all(const std::set<fs::path>& paths) {
+  // Each sync flushes the disk's cache, so for a crowd one of the whole file system is far quicker.
+  constexpr std::size_t kCrowd = 100;
+  for (const fs::path& path : paths) {
+    const Fd file(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+    if (!file && errno == ENOENT) continue;
+    if (!file || (paths.size() >= kCrowd ? ::syncfs(file.get()) : ::fsync(file.get())) != 0) {
+      fail_errno("cannot sync {}", path.native());
+    }
+    if (paths.size() >= kCrowd) return;
+  }
+}
 
 void make_moves(const Home& home, std::vector<Move>& moves) { Mover(home, moves).run(); }
 
