@@ -22,7 +22,7 @@ foreach(part IN LISTS etl_data_parts)
   target_link_libraries(etldata PRIVATE -Wl,--whole-archive,$<TARGET_FILE:${part}>,--no-whole-archive)
   set_property(TARGET etldata APPEND PROPERTY LINK_DEPENDS $<TARGET_FILE:${part}>)
 endforeach()
-target_link_libraries(etldata PRIVATE PkgConfig::ODBC PkgConfig::PACKING SQLite::SQLite3 Threads::Threads
+target_link_libraries(etldata PRIVATE etl_command PkgConfig::ODBC PkgConfig::PACKING SQLite::SQLite3 Threads::Threads
                       PUBLIC fmt::fmt nlohmann_json::nlohmann_json)
 target_include_directories(etldata PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 # Calls within it need no look-up when it is loaded.
