@@ -1,105 +1,106 @@
 #include "agent/agent.hpp"
 
-#include <boost/asio/io_context.hpp>
-#include <boost/asio/ip/tcp.hpp>
-#include <boost/asio/read_until.hpp>
-#include <boost/asio/steady_timer.hpp>
-#include <boost/asio/write.hpp>
+#include <malloc.h>
+#include <sys/resource.h>
 
-#include "base/error.hpp"
-#include "base/text.hpp"
+#include <cstdlib>
+
+#include "agent/protocol.hpp"
+#include "agent/web.hpp"
+#include "alerts/postmaster.hpp"
+#include "base/json.hpp"
 #include "daemon/daemon.hpp"
-#include "home/network_settings.hpp"
-#include "version.hpp"
+#include "daemon/log.hpp"
+#include "ipc/courier.hpp"
 
 namespace etl {
 namespace {
 
-namespace asio = boost::asio;
-using asio::ip::tcp;
-using boost::system::error_code;
-
-constexpr std::size_t kLongestLine = 4096;
-constexpr std::chrono::seconds kLongestConnection{30};
-
-// ETL Automation's protocol: a greeting, one command, its reply.
-class Connection : public std::enable_shared_from_this<Connection> {
- public:
-  explicit Connection(tcp::socket socket)
-      : socket_(std::move(socket)), limit_(socket_.get_executor(), kLongestConnection) {}
-
-  void greet() {
-    limit_.async_wait([this](error_code error) {
-      if (!error) socket_.close();
-    });
-    text_ = "etlauto agent, version " ETL_VERSION "\r\nOne command for each connection\r\n+OK\r\n";
-    asio::async_write(socket_, asio::buffer(text_), [self = shared_from_this()](error_code error, std::size_t) {
-      if (!error) self->read_command();
-    });
-  }
-
- private:
-  void read_command() {
-    text_.clear();
-    asio::async_read_until(socket_, asio::dynamic_buffer(text_, kLongestLine), '\n',
-                           [self = shared_from_this()](error_code error, std::size_t size) {
-                             if (!error) self->reply(self->text_.substr(0, size));
-                           });
-  }
-
-  void reply(const std::string& line) {
-    const auto words = split_words(line);
-    if (words.empty() || to_upper(words[0]) != "QUERY") return;
-    text_ = "+OK QUERY\r\n\r\n+OK\r\n";
-    asio::async_write(socket_, asio::buffer(text_), [self = shared_from_this()](error_code, std::size_t) {});
-  }
-
-  tcp::socket socket_;
-  asio::steady_timer limit_;
-  std::string text_;
-};
+// As a client on this machine would write it.
+std::string address_of(const Listener& listener) {
+  Endpoint endpoint = listener.endpoint;
+  if (endpoint.host == "0.0.0.0") endpoint.host = "127.0.0.1";
+  if (endpoint.host == "::") endpoint.host = "::1";
+  return endpoint.text();
+}
 
 class Agent {
  public:
-  explicit Agent(Daemon& daemon) : acceptor_(listen(daemon)), pause_(daemon.loop(), [this] { accept(); }) { accept(); }
+  explicit Agent(Daemon& daemon)
+      : network_(*daemon.settings().network),
+        desk_(daemon.loop(), daemon.home(), daemon.settings()),
+        web_(daemon.loop(), desk_, [this] { return count_connections(); }),
+        agent_port_(daemon.loop(), network_.agent, "agent",
+                    [this](std::shared_ptr<Connection> client) { serve_agent_protocol(std::move(client), desk_); }),
+        http_port_(
+            daemon.loop(), network_.console, "console",
+            [this](std::shared_ptr<Connection> client) { serve_http(std::move(client), network_.console, web_); }),
+        postmaster_(daemon.loop(), daemon.home(), daemon.settings()) {
+    publish_addresses();
+  }
 
  private:
-  static tcp::acceptor listen(Daemon& daemon) {
-    const Endpoint& wanted = daemon.settings().network->agent.listeners[0].endpoint;
-    asio::io_context& context = daemon.loop().context();
+  std::map<std::string, int> count_connections() const {
+    return {{"agent", agent_port_.connections()}, {"console", http_port_.connections()}};
+  }
+
+  void publish_addresses() const {
+    Json addresses;
+    const auto add = [&](const std::string& key, const Port& port, const char* clear, const char* encrypted) {
+      for (const Listener& listener : port.listeners()) {
+        const std::string name = addresses.contains(key) ? key + "_tls" : key;
+        addresses[name] = (listener.tls ? encrypted : clear) + address_of(listener);
+        log_info("{} listens on {}", name, listener.endpoint.text());
+      }
+    };
+    add("agent", agent_port_, "", "tls://");
+    add("console", http_port_, "http://", "https://");
     try {
-      return {
-          context,
-          *tcp::resolver(context).resolve(wanted.host, std::to_string(wanted.port), tcp::resolver::passive).begin()};
-    } catch (const boost::system::system_error& error) {
-      fail(R"(cannot listen on {}:{}: {}; set "agent": {{"listen": ...}} in etc/etl.json)", wanted.host, wanted.port,
-           error.code().message());
+      write_file_durably(agent_addresses_file(desk_.home), dump_json(addresses, 2) + "\n");
+    } catch (const Error& error) {
+      // A full disk is just when alerts and the console are needed.
+      log_warning("{}", error.what());
     }
   }
 
-  void accept() {
-    acceptor_.async_accept([this](error_code error, tcp::socket socket) {
-      if (error == asio::error::operation_aborted) return;
-      if (error) return pause_.ring_within(kSecond / 10);
-      std::make_shared<Connection>(std::move(socket))->greet();
-      accept();
-    });
-  }
-
-  tcp::acceptor acceptor_;
-  Timer pause_;
+  const NetworkSettings& network_;
+  Desk desk_;
+  Web web_;
+  Port agent_port_;
+  Port http_port_;
+  Postmaster postmaster_;
 };
 
+void prepare_process() {
+  rlimit files{};
+  ::getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = files.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &files);
+  // With an arena for each worker and a sliding threshold, the memory of one large answer would be kept for good.
+  ::mallopt(M_ARENA_MAX, 2);
+  ::mallopt(M_TRIM_THRESHOLD, 1 << 20);
+  ::mallopt(M_MMAP_THRESHOLD, 1 << 20);
+}
+
 int run(const Invocation& invocation) {
+  prepare_process();
   Daemon daemon("etlagent", invocation.home());
   Agent agent(daemon);
-  return daemon.serve();
+  // Workers may be waiting for a mail server or the master, so nothing is destroyed. All they do survives being cut
+  // off.
+  try {
+    std::_Exit(daemon.serve());
+  } catch (const std::exception& error) {
+    write_log(LogLevel::Error, error.what());
+    std::_Exit(1);
+  }
 }
 
 }  // namespace
 
 int run_agent(int argc, char** argv) {
-  return daemon_main({"etlagent", "Answers on the agent's TCP port."}, run, argc, argv);
+  return daemon_main({"etlagent", "Serves the agent protocol, the HTTP API and the console, and sends alerts."}, run,
+                     argc, argv);
 }
 
 }  // namespace etl
