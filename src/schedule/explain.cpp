@@ -12,7 +12,8 @@ namespace {
 
 using Kind = Blocker::Kind;
 
-constexpr std::size_t kMostChains = 20;
+constexpr std::size_t kMostChains = 10;
+constexpr std::size_t kMostRunsVisited = 2000;
 constexpr std::size_t kMostNames = 5;
 
 constexpr std::array<const char*, 16> kKindNames{
@@ -42,19 +43,43 @@ class Explainer {
     return {key, kind, state.stale.contains(key.date) ? "is done, but stale: what it read has been redone" : "is done"};
   }
 
-  std::vector<Cause> chain(RunKey key, Blocker blocker) const {
-    std::vector<Cause> causes;
+  // Depth first, and each run once, so every chain ends in a different cause.
+  Explanation explain(RunKey key) const {
+    struct Visit {
+      RunKey run;
+      std::vector<Blocker> blockers;
+      std::size_t taken = 0;
+    };
+    Explanation explanation{world_.status(key)};
+    std::vector<Visit> path{{key, blockers(key, Readiness::kAll)}};
     std::set<RunKey> seen{key};
-    while (true) {
-      causes.push_back({key, kKindNames.at(static_cast<std::size_t>(blocker.kind)), describe(key, blocker)});
-      if (!blocker.other || blocker.kind == Kind::Overwritten || !seen.insert(*blocker.other).second) return causes;
-      key = *blocker.other;
-      std::vector<Blocker> next = blockers(key, 1);
-      if (next.empty()) break;
-      blocker = std::move(next[0]);
+    const auto add_chain = [&] {
+      std::vector<Cause>& chain = explanation.chains.emplace_back();
+      for (const Visit& visit : path) {
+        const Blocker* blocker = visit.taken > 0 ? &visit.blockers[visit.taken - 1] : nullptr;
+        chain.push_back(blocker == nullptr ? state_of(visit.run)
+                                           : Cause{visit.run, kKindNames.at(static_cast<std::size_t>(blocker->kind)),
+                                                   describe(visit.run, *blocker)});
+      }
+    };
+    while (!path.empty() && explanation.chains.size() < kMostChains &&
+           (explanation.chains.empty() || seen.size() < kMostRunsVisited)) {
+      Visit& visit = path.back();
+      if (visit.taken == visit.blockers.size()) {
+        if (visit.blockers.empty()) add_chain();
+        path.pop_back();
+        continue;
+      }
+      const Blocker& blocker = visit.blockers[visit.taken++];
+      const bool leads_on = blocker.other && blocker.kind != Kind::Overwritten;
+      if (leads_on && seen.insert(*blocker.other).second) {
+        path.push_back({*blocker.other, blockers(*blocker.other, Readiness::kAll)});
+      } else if (!leads_on || explanation.chains.empty()) {
+        add_chain();
+      }
     }
-    causes.push_back(state_of(key));
-    return causes;
+    for (const Visit& visit : path) explanation.more += visit.blockers.size() - visit.taken;
+    return explanation;
   }
 
  private:
@@ -141,15 +166,7 @@ class Explainer {
 }  // namespace
 
 Explanation explain(const Scheduler& scheduler, RunKey key, const SourceNotes& notes) {
-  const Explainer explainer(scheduler, notes);
-  Explanation explanation{scheduler.world().status(key)};
-  const std::vector<Blocker> blockers = explainer.blockers(key, Readiness::kAll);
-  if (blockers.empty()) explanation.chains.push_back({explainer.state_of(key)});
-  for (std::size_t i = 0; i < std::min(blockers.size(), kMostChains); ++i) {
-    explanation.chains.push_back(explainer.chain(key, blockers[i]));
-  }
-  explanation.more = blockers.size() - std::min(blockers.size(), kMostChains);
-  return explanation;
+  return Explainer(scheduler, notes).explain(key);
 }
 
 std::string sentence(const std::vector<Cause>& chain) {

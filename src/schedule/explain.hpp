@@ -20,8 +20,8 @@ struct Cause {
 
 struct Explanation {
   Status status = Status::Absent;
-  std::vector<std::vector<Cause>> chains;  // one for each thing in the run's way, followed to its root
-  std::size_t more = 0;                    // further things in its way
+  std::vector<std::vector<Cause>> chains;  // one for each root cause
+  std::size_t more = 0;                    // further things in its way, not followed
 };
 
 Explanation explain(const Scheduler& scheduler, RunKey key, const SourceNotes& notes);

@@ -58,6 +58,13 @@ TEST_F(Operator, WhyGoesDownToTheRootCause) {
   EXPECT_THAT(wait.err, HasSubstr("40 of 100 bytes"));
 }
 
+TEST_F(Operator, WhyNamesEachRootCauseOnce) {
+  site.apply(job("A", R"("source": "SA",)") + "," + job("B", R"("source": "SB",)") + "," +
+             job("C", R"("after": ["A", "B"],)") + "," + job("D", R"("after": ["C", "B"],)"));
+  EXPECT_THAT(site.json({"why", "T.D", "--date", kDate})["reasons"], SizeIs(2));
+  EXPECT_THAT(site.why("D", kDate), AllOf(HasSubstr("source SA"), HasSubstr("source SB")));
+}
+
 TEST_F(Operator, RerunsWhatIsDownstreamFailedOrStale) {
   start_chain();
   site.ctl({"run", "T.A", "--date", kDate});
