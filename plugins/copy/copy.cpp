@@ -13,7 +13,9 @@ class CopyStep {
  public:
   static constexpr std::uint32_t kFlags = ETL_WRITES_WAREHOUSE;
   static std::vector<std::string_view> keys() {
-    return all_keys({load_keys(), {"from_connection", "from_table", "query", "file", "range", "watermark"}});
+    auto keys = all_keys({load_keys(), {"from_connection", "from_table", "query", "file", "range", "watermark"}});
+    std::erase(keys, "file_column");
+    return keys;
   }
 
   CopyStep(StepContext& context, const ObjectReader& options)
@@ -23,7 +25,6 @@ class CopyStep {
         from_(options.text("from_connection")),
         watermark_(options.text("watermark")) {
     if (!from_.empty()) context.settings.connection(from_);
-    if (options.has("file_column")) options.reject("file_column", "is only for a load from files");
     if (const Json* given = options.find("range")) {
       const ObjectReader range(*given, options.where("range"), {"column", "from", "to"});
       range_ = {range.required_text("column"), range.text("from", "${TXDATE}"), range.text("to", "${TXDATE}")};

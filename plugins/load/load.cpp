@@ -4,9 +4,6 @@
 
 #include <fnmatch.h>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include <algorithm>
 
 #include "base/text.hpp"
@@ -15,19 +12,6 @@
 
 namespace etl::data {
 namespace {
-
-// Of the content alone: the same files under other names, or in another order, hold the same rows.
-std::string fingerprint(const std::vector<InputFile>& files) {
-  std::vector<std::string> hashes;
-  for (const InputFile& file : files) {
-    if (file.hash.empty()) return {};
-    hashes.push_back(file.hash);
-  }
-  std::ranges::sort(hashes);
-  const std::string all = join(hashes, " ");
-  const XXH128_hash_t hash = XXH3_128bits(all.data(), all.size());
-  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
-}
 
 class LoadStep {
  public:

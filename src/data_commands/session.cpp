@@ -5,6 +5,7 @@
 #include <cstring>
 #include <span>
 
+#include "home/owner.hpp"
 #include "warehouse/cancellation.hpp"
 #include "warehouse/data_source.hpp"
 
@@ -39,6 +40,7 @@ Session::Session(const Invocation& invocation) : connection(invocation.arguments
     settings.connections[connection] = direct_connection(arguments["odbc"]);
   } else {
     const Home opened = invocation.home();
+    act_as_owner(opened);
     home = opened.root();
     settings = Settings::load(opened);
     parameters = settings.params;

@@ -108,7 +108,6 @@ int etl_sql_command(const etl::Invocation& invocation) {
 
   std::vector<Statement> statements;
   for (Script script(text, syntax_of(*connection)); auto statement = script.next();) statements.push_back(*statement);
-  if (statements.empty()) throw UsageError("there is no statement to run");
   // One statement stands alone, as VACUUM must. Several are all or nothing, unless they say otherwise.
   const bool together = statements.size() > 1 && std::ranges::none_of(statements, &Statement::controls_transaction);
   if (together) connection->begin();

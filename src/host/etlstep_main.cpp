@@ -4,6 +4,7 @@
 #include <csignal>
 #include <cstdio>
 
+#include "home/owner.hpp"
 #include "host/markers.hpp"
 #include "host/step_runner.hpp"
 #include "warehouse/cancellation.hpp"
@@ -78,7 +79,9 @@ int etlstep_main(int argc, char** argv) {
   try {
     std::signal(SIGPIPE, SIG_IGN);
     if (mode != "check") cancel_on_signals();
-    act(Json::parse(read_all(STDIN_FILENO, "the request")));
+    const Json request = Json::parse(read_all(STDIN_FILENO, "the request"));
+    act_as_owner(Home(request.at("home").get<std::string>()));
+    act(request);
     return 0;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "etlstep: %s\n", error.what());

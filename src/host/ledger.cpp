@@ -2,6 +2,11 @@
 
 #include <fmt/chrono.h>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "warehouse/table.hpp"
 
@@ -15,6 +20,7 @@ std::string columns(const Dialect& dialect) {
   return fmt::format(
       "home_id {0}(64) NOT NULL, job {0}(200) NOT NULL, tx_date CHAR(10) NOT NULL, delivery {0}(200) NOT NULL, "
       "step INTEGER NOT NULL, generation {1} NOT NULL, state {0}(10) NOT NULL, attempts INTEGER NOT NULL, "
+      "delivered {0}(64), "
       "target {0}(400), fingerprint {0}(64), target_rows {1}, began_empty INTEGER, load_order INTEGER, "
       "counts {0}(2000), finished_utc {0}(19), "
       "PRIMARY KEY (home_id, job, tx_date, delivery, step, generation)",
@@ -27,6 +33,18 @@ std::string run_condition(Connection& connection, const std::string& home, const
 }
 
 }  // namespace
+
+std::string fingerprint(const std::vector<InputFile>& files) {
+  std::vector<std::string> hashes;
+  for (const InputFile& file : files) {
+    if (file.hash.empty()) return {};
+    hashes.push_back(file.hash);
+  }
+  std::ranges::sort(hashes);
+  const std::string all = join(hashes, " ");
+  const XXH128_hash_t hash = XXH3_128bits(all.data(), all.size());
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
 
 Ledger::Ledger(Connection& connection, LedgerKey key) : connection_(connection), key_(std::move(key)) {
   if (key_.delivery.empty()) key_.delivery = kNoDelivery;
@@ -45,22 +63,22 @@ std::optional<Attempt> Ledger::open() {
 }
 
 std::optional<Attempt> Ledger::find() {
-  const std::vector<Row> rows = connection_.rows("SELECT state, counts FROM etl_ledger WHERE " + this_step());
+  const std::vector<Row> rows = connection_.rows("SELECT state, counts, delivered FROM etl_ledger WHERE " + this_step());
   if (rows.empty()) return std::nullopt;
-  return Attempt{rows[0][0] == "done", Json::parse(rows[0][1].value_or("{}")).get<Counts>()};
+  return Attempt{rows[0][0] == "done", Json::parse(rows[0][1].value_or("{}")).get<Counts>(), rows[0][2].value_or("")};
 }
 
-bool Ledger::claim(bool started_before) {
+bool Ledger::claim(bool started_before, const std::string& delivered) {
   if (started_before) {
     return connection_.execute("UPDATE etl_ledger SET attempts = attempts + 1 WHERE state = 'started' AND " +
                                this_step()) == 1;
   }
   try {
     connection_.execute(
-        fmt::format("INSERT INTO etl_ledger (home_id, job, tx_date, delivery, step, generation, state, attempts) "
-                    "VALUES ({}, {}, '{}', {}, {}, {}, 'started', 1)",
+        fmt::format("INSERT INTO etl_ledger (home_id, job, tx_date, delivery, step, generation, state, attempts, delivered) "
+                    "VALUES ({}, {}, '{}', {}, {}, {}, 'started', 1, {})",
                     connection_.literal(key_.home), connection_.literal(key_.job), key_.date.iso(),
-                    connection_.literal(key_.delivery), key_.step, key_.generation));
+                    connection_.literal(key_.delivery), key_.step, key_.generation, connection_.literal(delivered)));
     return true;
   } catch (const RefusedError& error) {
     connection_.rollback();

@@ -16,7 +16,11 @@ using Counts = std::map<std::string, std::int64_t>;
 struct Attempt {
   bool done = false;  // otherwise it started, and some of its work may have taken effect
   Counts counts;
+  std::string delivered;  // the fingerprint of its delivery
 };
+
+// Of the content alone: the same files under other names, or in another order, hold the same rows. Empty if unknown.
+std::string fingerprint(const std::vector<InputFile>& files);
 
 // What a load did to a table, so that a rerun can tell what to take out.
 struct LoadRecord {
@@ -38,7 +42,7 @@ class Ledger {
   std::optional<Attempt> open();
   std::optional<Attempt> find();
   // False if another attempt got there first, after which the transaction must be rolled back.
-  bool claim(bool started_before);
+  bool claim(bool started_before, const std::string& delivered);
   void record_load(const std::string& table, const LoadRecord& load);
   void finish(const Counts& counts);
 

@@ -19,13 +19,14 @@ Marker::Marker(const Home& home, const LedgerKey& key)
 std::optional<Attempt> Marker::find() const {
   if (!fs::exists(path_)) return std::nullopt;
   const Json content = Json::parse(read_file(path_));
-  return Attempt{content.at("done").get<bool>(), content.at("counts").get<Counts>()};
+  return Attempt{content.at("done").get<bool>(), content.at("counts").get<Counts>(), content.at("delivered")};
 }
 
 void Marker::write(const Attempt& attempt) const {
   Json content;
   content["done"] = attempt.done;
   content["counts"] = attempt.counts;
+  content["delivered"] = attempt.delivered;
   make_folders_durably(path_.parent_path());
   write_file_durably(path_, dump_json(content));
 }

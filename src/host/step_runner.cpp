@@ -44,6 +44,10 @@ class StepRunner {
   // Whether what an earlier attempt left decides the outcome.
   bool settled_by(const std::optional<Attempt>& earlier) {
     if (!earlier) return false;
+    // As after the store was restored from a backup, and gave out a generation a second time.
+    if (earlier->done && earlier->delivered != delivered_) {
+      fail("this step has already run for this date and generation, but with other files; rerun the job for the date");
+    }
     if (earlier->done) {
       context_.log("an earlier attempt completed this step, so it is not repeated");
       result_ = {.outcome = StepOutcome::Done, .counts = earlier->counts};
@@ -63,7 +67,7 @@ class StepRunner {
     std::optional<Attempt> earlier = ledger_ ? ledger_->open() : std::nullopt;
     if (settled_by(earlier)) return;
     plugin.prepare();
-    for (connection_->begin(); ledger_ && !ledger_->claim(earlier.has_value()); connection_->begin()) {
+    for (connection_->begin(); ledger_ && !ledger_->claim(earlier.has_value(), delivered_); connection_->begin()) {
       connection_->rollback();
       if (settled_by(earlier = ledger_->find())) return;
     }
@@ -82,11 +86,11 @@ class StepRunner {
     if (marker && settled_by(marker->find())) return;
     if (plugin.has_flag(ETL_READS_WAREHOUSE)) open_connection();
     plugin.prepare();
-    if (marker) marker->write({});
+    if (marker) marker->write({.delivered = delivered_});
     partly_done_ = marker.has_value();
     if (connection_) connection_->begin_reading();
     plugin.run();
-    if (marker) marker->write({true, result_.counts});
+    if (marker) marker->write({true, result_.counts, delivered_});
     result_.outcome = StepOutcome::Done;
   }
 
@@ -113,7 +117,7 @@ class StepRunner {
     try {
       const std::optional<Attempt> left = claimed_ ? roll_back() : std::nullopt;
       // Only the answer to the commit was lost, or another attempt has done the step since.
-      if (left && left->done && settled_by(left)) return;
+      if (left && left->done && left->delivered == delivered_ && settled_by(left)) return;
       if (left && !partly_done_) result_.message += "; the database had already committed part of the step, as DDL makes some do";
       partly_done_ = partly_done_ || left;
     } catch (const std::exception& error) {
@@ -130,6 +134,7 @@ class StepRunner {
   std::optional<Ledger> ledger_;
   StepContext context_;
   StepResult& result_;
+  std::string delivered_ = fingerprint(request_.files);
   bool claimed_ = false;
   bool partly_done_ = false;
 };

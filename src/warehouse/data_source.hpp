@@ -19,6 +19,7 @@ class DataSource {
   Driver driver() const { return driver_; }
   // The value of the first of these keys that the string has, or else the DSN.
   std::string find(std::initializer_list<const char*> keys) const;
+  void set(const std::string& key, const std::string& value);
   // Adds a key, unless the string has it.
   void suggest(const std::string& key, const std::string& value);
 
@@ -36,7 +37,6 @@ class DataSource {
   };
 
   void parse(std::string_view text);
-  void set(const std::string& key, const std::string& value);
   const Attribute* attribute(std::string_view key) const;
 
   std::vector<Attribute> attributes_;

@@ -87,7 +87,7 @@ constexpr Dialect kMariadb{
     .name_quote = '`',
     .mysql_text = true,
     .backslash_setting = true,
-    .setup = "SET NAMES utf8mb4; SET sql_mode = CONCAT(@@sql_mode, ',STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO')",
+    .setup = "SET sql_mode = CONCAT(@@sql_mode, ',STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO')",
     .lock_timeout = "SET innodb_lock_wait_timeout = {seconds}, lock_wait_timeout = {seconds}",
     .table_query = "SELECT CONCAT(table_schema, '.', table_name), COALESCE(transactions, 'YES') = 'YES', 0 "
                    "FROM information_schema.tables LEFT JOIN information_schema.engines USING (engine) "

@@ -7,6 +7,9 @@
 namespace etl::data {
 namespace {
 
+// Otherwise MariaDB locks the rows that it reads into a temporary table, and holds up their writers.
+constexpr const char* kReadCommitted = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED";
+
 // The drivers' defaults cut numbers to 32 bits, hold whole results in memory, or log to /tmp.
 void correct_defaults(DataSource& source, const ConnectionSettings& settings) {
   using Pairs = std::vector<std::pair<std::string, std::string>>;
@@ -17,7 +20,7 @@ void correct_defaults(DataSource& source, const ConnectionSettings& settings) {
     pairs = {{"UseDeclareFetch", "1"}, {"Fetch", "5000"},           {"CommLog", "0"},     {"Debug", "0"},
              {"BoolsAsChar", "0"},     {"ByteaAsLongVarBinary", "1"}, {"LFConversion", "0"}, {"UnknownSizes", "1"}};
   } else if (source.driver() == Driver::Mariadb) {
-    pairs = {{"CHARSET", "utf8mb4"}};
+    source.set("CHARSET", "utf8mb4");
   }
   for (const auto& [key, value] : pairs) source.suggest(key, value);
 }
@@ -50,6 +53,8 @@ void OdbcConnection::start(const ConnectionSettings& settings) {
   connection_.check(SQLGetInfo(connection_.get(), SQL_DBMS_NAME, product.data(), product.size(), nullptr));
   const Dialect& actual = find_dialect("", product.data());
   arrays_ = settings.inserts == InsertStyle::ByDatabase ? actual.prefers_arrays : settings.inserts == InsertStyle::Arrays;
+  // This driver takes the length of every binary value in an array from the first.
+  if (driver_ == Driver::Sqlite) arrays_ = false;
   start_session(actual, settings);
   if (!settings.dialect.empty()) start_session(find_dialect(settings.dialect), settings);
 }
@@ -59,7 +64,9 @@ std::unique_ptr<Cursor> OdbcConnection::open(const std::string& sql) {
 }
 
 std::unique_ptr<Cursor> OdbcConnection::stream(const std::string& sql) {
-  return driver_ == Driver::Mariadb ? open_paged_cursor(*this, sql) : open(sql);
+  if (driver_ != Driver::Mariadb) return open(sql);
+  if (!in_transaction_) execute(kReadCommitted);
+  return open_paged_cursor(*this, sql);
 }
 
 std::unique_ptr<TableWriter> OdbcConnection::writer(const WriteTarget& target) {
@@ -73,6 +80,11 @@ void OdbcConnection::set_autocommit(bool on) {
 }
 
 void OdbcConnection::begin() { set_autocommit(false); }
+
+void OdbcConnection::begin_reading() {
+  begin();
+  if (driver_ == Driver::Mariadb) execute(kReadCommitted);
+}
 
 void OdbcConnection::end_transaction(SQLSMALLINT how) {
   if (!in_transaction_) return;

@@ -17,6 +17,7 @@ class OdbcConnection : public Connection {
   std::unique_ptr<Cursor> stream(const std::string& sql) override;
   std::unique_ptr<TableWriter> writer(const WriteTarget& target) override;
   void begin() override;
+  void begin_reading() override;
   void commit() override { end_transaction(SQL_COMMIT); }
   void rollback() override { end_transaction(SQL_ROLLBACK); }
 

@@ -3,6 +3,7 @@
 #include "rows/values.hpp"
 #include "warehouse/cancellation.hpp"
 #include "warehouse/odbc_handle.hpp"
+#include "warehouse/table.hpp"
 
 namespace etl::data {
 namespace {
@@ -80,7 +81,12 @@ class OdbcCursor final : public Cursor {
     statement_.check(SQLDescribeCol(statement_.get(), column, name.data(), name.size(), &name_length, &code, &size,
                                     &digits, &nullable));
     Type type = described_type(code, size, digits);
-    if (dialect.loose_types) type.padded = false;
+    if (dialect.loose_types) {
+      // The SQLite driver calls a decimal VARCHAR, but passes on the name that it was declared with.
+      std::array<char, 128> declared{};
+      statement_.check(SQLColAttribute(statement_.get(), column, SQL_DESC_TYPE_NAME, declared.data(), declared.size(), nullptr, nullptr));
+      type = declared_type(declared.data(), dialect);
+    }
     return {reinterpret_cast<const char*>(name.data()), type, nullable != SQL_NO_NULLS};
   }
 

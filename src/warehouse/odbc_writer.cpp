@@ -117,8 +117,8 @@ class OdbcWriter final : public TableWriter {
     }
   }
 
-  const OdbcHandle& prepare(std::size_t rows) {
-    Prepared& prepared = prepared_[rows];
+  // `rows` is the number of tuples in the statement's text.
+  const OdbcHandle& prepare(Prepared& prepared, std::size_t rows) {
     if (!prepared.statement) {
       std::string tuple = "(?";
       for (std::size_t i = 1; i < fields_.size(); ++i) tuple += ",?";
@@ -128,7 +128,9 @@ class OdbcWriter final : public TableWriter {
       statement->check(SQLPrepare(statement->get(), odbc_text(sql), SQL_NTS));
       prepared.statement = std::move(statement);
     }
-    if (std::exchange(prepared.layout, layout_) != layout_) bind(*prepared.statement, rows);
+    // Some drivers read the length of a binary value when it is bound, and never again.
+    const bool has_bytes = std::ranges::count(parameters_, SQL_C_BINARY, &Parameter::c_type) > 0;
+    if (std::exchange(prepared.layout, layout_) != layout_ || has_bytes) bind(*prepared.statement, rows);
     return *prepared.statement;
   }
 
@@ -145,15 +147,17 @@ class OdbcWriter final : public TableWriter {
   }
 
   void execute(std::size_t rows) {
-    const OdbcHandle& statement = prepare(arrays_ ? 1 : rows);
-    const Interruptible scope([&] { SQLCancel(statement.get()); });
-    if (arrays_) statement.check(SQLSetStmtAttr(statement.get(), SQL_ATTR_PARAMSET_SIZE, odbc_number(rows), 0));
+    // A single row has a statement of its own: MariaDB's driver sends garbage for one where it sent an array before.
+    const bool array = arrays_ && rows > 1;
+    const std::size_t slot = array ? 0 : rows;
+    const OdbcHandle& statement = prepare(prepared_[slot], array ? 1 : rows);
     try {
+      const Interruptible scope([&] { SQLCancel(statement.get()); });
+      if (array) statement.check(SQLSetStmtAttr(statement.get(), SQL_ATTR_PARAMSET_SIZE, odbc_number(rows), 0));
       // An array of which some rows failed is reported as a success with a remark.
       if (statement.check(SQLExecute(statement.get())) == SQL_SUCCESS_WITH_INFO) statement.check_remarks();
     } catch (const Error&) {
-      prepared_.at(arrays_ ? 1 : rows).layout = -1;
-      SQLFreeStmt(statement.get(), SQL_CLOSE);
+      prepared_.erase(slot);  // no driver is trusted with a statement that has failed
       throw;
     }
   }

@@ -10,9 +10,8 @@ namespace {
 class PagedCursor final : public Cursor {
  public:
   explicit PagedCursor(Connection& connection) : connection_(connection) {
-    connection_.execute("HANDLER etl_result OPEN");
-    page_ = connection_.open(fmt::format("HANDLER etl_result READ FIRST LIMIT {}", limit_));
-    columns_ = page_->columns();
+    open_page();
+    columns_.assign(page_->columns().begin() + 1, page_->columns().end());
   }
   ~PagedCursor() override {
     page_.reset();
@@ -25,13 +24,17 @@ class PagedCursor final : public Cursor {
   }
 
  private:
+  void open_page() {
+    page_.reset();
+    page_ = connection_.open(fmt::format("SELECT * FROM etl_result WHERE etl_place > {} ORDER BY etl_place LIMIT {}", place_, limit_));
+  }
+
   bool turn_page() {
     constexpr std::size_t kPageBytes = std::size_t{2} << 20;
     if (page_rows_ < limit_) return false;
     limit_ = std::clamp<std::size_t>(kPageBytes * page_rows_ / page_bytes_, 1, 4 * limit_);
     page_rows_ = page_bytes_ = 0;
-    page_.reset();
-    page_ = connection_.open(fmt::format("HANDLER etl_result READ NEXT LIMIT {}", limit_));
+    open_page();
     return true;
   }
 
@@ -40,7 +43,8 @@ class PagedCursor final : public Cursor {
       position_ = 0;
       if (!page_->next(rows_) && !turn_page()) return false;
     }
-    for (std::size_t i = 0; i < rows_.width; ++i) {
+    place_ = rows_.at(position_, 0);
+    for (std::size_t i = 1; i < rows_.width; ++i) {
       row.add(rows_.at(position_, i));
       page_bytes_ += rows_.at(position_, i).size() + sizeof(void*);
     }
@@ -55,6 +59,7 @@ class PagedCursor final : public Cursor {
   Connection& connection_;
   std::unique_ptr<Cursor> page_;
   TextRows rows_;
+  std::string place_ = "0";  // of the last row given
   std::size_t position_ = 0;
   std::size_t limit_ = 16;
   std::size_t page_rows_ = 0;
@@ -65,7 +70,8 @@ class PagedCursor final : public Cursor {
 
 std::unique_ptr<Cursor> open_paged_cursor(Connection& connection, const std::string& sql) {
   try {
-    connection.execute("CREATE OR REPLACE TEMPORARY TABLE etl_result ENGINE = Aria ROW_FORMAT = DYNAMIC AS " + sql);
+    connection.execute("CREATE OR REPLACE TEMPORARY TABLE etl_result (etl_place BIGINT AUTO_INCREMENT PRIMARY KEY) "
+"ENGINE = Aria ROW_FORMAT = DYNAMIC AS " + sql);
   } catch (const Error& error) {
     // A read-only account, or two columns of one name. If the query itself is at fault, it now fails in its own words.
     const std::string_view reason = error.what();
