@@ -46,7 +46,10 @@ void MovePlanner::claim(const Move& move) {
 }
 
 bool MovePlanner::is_free(const fs::path& path) const {
-  return !claimed_.contains(path) && (vacated_.contains(path) || !FileState::of(home_.root() / path));
+  // A place that cannot be looked at counts as free: the move then fails, and says why.
+  std::error_code error;
+  return !claimed_.contains(path) &&
+         (vacated_.contains(path) || !fs::exists(fs::symlink_status(home_.root() / path, error)));
 }
 
 bool MovePlanner::fits(const Move& move, bool own_folder) const {

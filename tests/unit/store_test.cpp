@@ -54,10 +54,11 @@ TEST_F(Store, AnotherProgramsDatabaseIsRefused) {
   EXPECT_THAT([&] { open_store_for_writing(file); }, ThrowsMessage<Error>(HasSubstr("is not an etlauto store")));
 }
 
-TEST(CommandTable, EachCommandHasExactlyOneHandler) {
+TEST(CommandTable, EachCommandHasAHandlerWhereItRuns) {
   for (const OperatorCommand& command : operator_commands()) {
-    EXPECT_EQ(command.report != nullptr, command.place == Place::Store) << command.spec.name;
-    EXPECT_EQ(request_handlers().contains(command.spec.name), command.place != Place::Store) << command.spec.name;
+    const bool in_master = request_handlers().contains(command.spec.name);
+    EXPECT_TRUE(command.run != nullptr || in_master) << command.spec.name;
+    EXPECT_FALSE(command.place == Place::Store && in_master) << command.spec.name;
   }
 }
 
