@@ -12,6 +12,7 @@
 #include "base/text.hpp"
 #include "cli/client.hpp"
 #include "cli/commands.hpp"
+#include "home/owner.hpp"
 #include "home/settings.hpp"
 #include "ipc/instance_lock.hpp"
 #include "ipc/master_client.hpp"
@@ -130,6 +131,7 @@ class DaemonKeeper {
 int init_home(const Invocation& invocation) {
   if (!invocation.agent.empty()) throw UsageError("init makes a home on this machine, and takes no --agent");
   const Home home = Home::locate(invocation.home_option);
+  act_as_owner(home);
   home.create_folders();
   if (!fs::exists(home.settings_file())) write_file_durably(home.settings_file(), kFirstSettings);
   ask_master(home, "master.ping", Json::object(), true);
@@ -140,6 +142,7 @@ int init_home(const Invocation& invocation) {
 
 int run_daemons(const Invocation& invocation) {
   const Home home = invocation.home();
+  act_as_owner(home);
   Settings::load(home);
   DaemonKeeper(home).run();
   return 0;

@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "daemon/daemon.hpp"
+#include "home/owner.hpp"
 #include "ipc/master_client.hpp"
 #include "master/requests.hpp"
 #include "master/socket_server.hpp"
@@ -131,10 +132,12 @@ class Master {
 };
 
 int serve_one_request(const Home& home) {
+  const uid_t user = ::geteuid();
+  act_as_owner(home);
   const InstanceLock lock(home, "etlmaster");
   home.create_folders();
   Master master(home, Settings::load(home));
-  const std::string answer = master.answer(read_all(STDIN_FILENO, "the request", std::size_t{1} << 30), ::geteuid());
+  const std::string answer = master.answer(read_all(STDIN_FILENO, "the request", std::size_t{1} << 30), user);
   master.turn();
   write_all(STDOUT_FILENO, answer, "the answer");
   return 0;

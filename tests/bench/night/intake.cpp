@@ -31,7 +31,7 @@ void measure_drop_to_complete() {
   const test::TempFolder folder;
   const fs::path file = folder.path() / "cdr.dat";
   const Finished made =
-      run_program({.argv = {install_prefix() / "test-bin/load_bench", "write", std::to_string(kRows), file}});
+      run_program({.argv = {install_prefix() / "test-bin/load_bench", "generate", file, std::to_string(kRows)}});
   if (made.exit_code != 0) fail("cannot make the call records: {}", made.err);
   sync_path(file);
 
