@@ -43,6 +43,8 @@ class Shipment {
   void deliver(const std::string& control_name) {
     write_file(draft_of(control_name), lines_);
     for (const auto& [draft, name] : drafts_) {
+      // The daemons may be another user of the folder's group.
+      fs::permissions(draft, fs::perms::group_read, fs::perm_options::add);
       sync_path(draft);
       await_free_name(name);
     }
