@@ -19,6 +19,9 @@ if [[ ${1:-} == --boot ]]; then
     touch "dev/$device"
     mount --bind "/dev/$device" "dev/$device"
   done
+  mkdir dev/pts dev/shm
+  mount -t devpts -o newinstance,ptmxmode=666 none dev/pts
+  ln -s pts/ptmx dev/ptmx
   pivot_root . mnt
   umount -l /mnt
   mount --make-rshared /
