@@ -12,6 +12,7 @@ etl_library(command etl_home)
 
 include(cmake/DataPlane.cmake)
 include(cmake/ControlPlane.cmake)
+include(cmake/Console.cmake)
 include(cmake/Edge.cmake)
 include(cmake/Install.cmake)
 

@@ -3,10 +3,13 @@
 # Usage: scripts/install-packages.sh build|test|lint...
 set -euo pipefail
 
+# A package counts if an installed one provides it: other builds of Node.js bring their own npm, and conflict with Debian's.
+# shellcheck disable=SC2016
+present=$(dpkg-query -W -f '${db:Status-Status} ${Package},${Provides}\n' | sed -n 's/^installed //p' | tr -d ' ' | tr , '\n')
 missing=()
 for list in "$@"; do
   while read -r package; do
-    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+    grep -qxF "$package" <<<"$present" || missing+=("$package")
   done < <(grep -v '^\s*\(#\|$\)' "$(dirname "$0")/packages/$list.txt")
 done
 ((${#missing[@]})) || exit 0

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "api/account_commands.hpp"
+#include "api/console_commands.hpp"
 #include "api/daily_report.hpp"
 #include "api/gateway.hpp"
 #include "api/home_files.hpp"
@@ -210,7 +211,7 @@ std::vector<OperatorCommand> admin_commands() {
 
 std::vector<OperatorCommand> make_table() {
   std::vector<OperatorCommand> table;
-  for (const auto part : {viewer_commands, acting_commands, admin_commands, account_commands})
+  for (const auto part : {viewer_commands, acting_commands, admin_commands, account_commands, console_commands})
     std::ranges::move(part(), std::back_inserter(table));
   return table;
 }

@@ -1,8 +1,9 @@
 #include <algorithm>
 
-#include "base/error.hpp"
+#include "api/console_commands.hpp"
 #include "base/text.hpp"
-#include "master/requests.hpp"
+#include "master/console_edits.hpp"
+#include "master/console_views.hpp"
 #include "store/definition_table.hpp"
 
 namespace etl {
@@ -44,7 +45,7 @@ bool same_outline(const Job& a, const Job& b) {
   });
 }
 
-// Makes the proposal the new state of each system that it names, whole or not at all.
+// One new version of the definitions, made whole or not at all.
 class Application {
  public:
   explicit Application(const Request& request)
@@ -53,13 +54,74 @@ class Application {
         version_(newest_version(*site_.store) + 1),
         next_(site_.catalog().definitions()) {}
 
-  Json run() {
+  // Makes the files the new state of each system that they name.
+  Json apply_files() {
     std::vector<JobFile> files;
     for (const Json& file : request_.arguments.at("files")) files.push_back({file.at("path"), file.at("document")});
     const Proposal proposal = Proposal::read(files, site_.settings, version_);
+    edits_.emplace(site_);
     for (const Definition& part : proposal.parts) merge(part, proposal.definitions);
-    remove_absent_jobs(proposal.definitions);
+    std::erase_if(next_.jobs, [&](const auto& entry) {
+      const auto& [name, job] = entry;
+      if (!proposal.definitions.systems.contains(job->system) || proposal.definitions.jobs.contains(name)) return false;
+      retire_job(name, fmt::format("is in none of the files of system {}, so it would be removed", job->system));
+      return true;
+    });
+    if (!request_.flag("overwrite_edits")) edits_->refuse_if_contradicted();
+    Json result = finish(proposal, request_.text("note"));
+    if (!request_.flag("dry_run")) edits_->settle(proposal.definitions);
+    return result;
+  }
 
+  // Adds, changes or removes one definition, and leaves the rest of its system alone.
+  Json edit() {
+    const Definition target = named_definition(request_.caller, request_.arguments);
+    if (target.kind == Kind::Calendar && request_.caller.limited())
+      throw Forbidden(fmt::format("all systems share calendars, and {} is limited to some", request_.actor));
+    require_unchanged(target);
+    const bool removing = request_.flag("remove");
+    const Proposal proposal = removing ? Proposal() : read_edit(target);
+    if (removing) remove(target);
+    for (const Definition& part : proposal.parts) {
+      if (part.kind == target.kind || !next_.systems.contains(part.name)) merge(part, proposal.definitions);
+    }
+    Json result = finish(proposal, request_.text("reason"));
+    for (const RunKey key : restarted_) result["restarted"].push_back(key.date);
+    if (takes_effect()) ConsoleEdits::record(*site_.store, target, version_);
+    return result;
+  }
+
+ private:
+  bool takes_effect() const { return !changes_.empty() && !request_.flag("dry_run"); }
+
+  void require_unchanged(const Definition& target) const {
+    const std::int64_t current =
+        site_.store->number("SELECT version FROM definitions WHERE kind = ? AND name = ? AND retired IS NULL",
+                            kind_name(target.kind), target.name);
+    if (current == request_.arguments.at("base_version")) return;
+    if (current == 0) fail("{} {} has been removed since you read it", kind_name(target.kind), target.name);
+    fail("{} {} was last changed by {}, and your edit was not made to that version; read it again",
+         kind_name(target.kind), target.name, describe_version(site_, current));
+  }
+
+  Proposal read_edit(const Definition& target) const {
+    const Json file = edited_file(target, request_.arguments.at("definition"));
+    Proposal proposal = Proposal::read({{file["path"], file["document"]}}, site_.settings, version_);
+    for (const Definition& part : proposal.parts) {
+      if (part.kind == target.kind && part.name != target.name)
+        fail("the definition of {} names {}; to rename, add the new one and remove the old", target.name, part.name);
+    }
+    return proposal;
+  }
+
+  void remove(const Definition& target) {
+    if (target.kind == Kind::System) fail("a system cannot be removed; remove its jobs");
+    if ((target.kind == Kind::Job ? next_.jobs.erase(target.name) : next_.calendars.erase(target.name)) == 0)
+      throw NotFound(fmt::format("there is no {} {}", kind_name(target.kind), target.name));
+    target.kind == Kind::Job ? retire_job(target.name, "would be removed") : retire(target.kind, target.name);
+  }
+
+  Json finish(const Proposal& proposal, const std::string& note) {
     std::map<std::string, JobId> new_ids;
     const auto id_of = [&](const std::string& name) {
       const auto known = site_.job_ids.find(name);
@@ -68,13 +130,13 @@ class Application {
       return new_ids.emplace_hint(new_ids.end(), name, id)->second;
     };
     const auto catalog = std::make_shared<Catalog>(std::move(next_), site_.settings, id_of, proposal.file_of_job);
-    const bool takes_effect = !changes_.empty() && !request_.flag("dry_run");
-    if (takes_effect) commit(catalog, new_ids);
-    return {{"version", takes_effect ? version_ : version_ - 1}, {"changes", std::move(changes_)}};
+    if (takes_effect()) commit(catalog, new_ids, note);
+    return {{"version", takes_effect() ? version_ : version_ - 1}, {"changes", changes_}};
   }
 
- private:
-  void note(std::string_view change, Kind kind, const std::string& name, const std::vector<std::string>& details = {}) {
+  void note(std::string_view change, Kind kind, const std::string& name, std::vector<std::string> details = {}) {
+    if (std::string undone = edits_ ? edits_->contradict(kind, name) : ""; !undone.empty())
+      details.push_back(std::move(undone));
     Json& entry = changes_.emplace_back(Json::object());
     entry["change"] = change;
     entry["kind"] = kind_name(kind);
@@ -109,26 +171,24 @@ class Application {
     }
   }
 
-  void remove_absent_jobs(const Definitions& proposed) {
-    std::erase_if(next_.jobs, [&](const auto& entry) {
-      const auto& [name, job] = entry;
-      if (!proposed.systems.contains(job->system) || proposed.jobs.contains(name)) return false;
-      const auto& unfinished = site_.world().states[site_.job_ids.at(name)].open;
-      if (!unfinished.empty()) {
-        fail(
-            "job {} is in none of the files of system {}, so it would be removed, but its run for {} is {}; finish or "
-            "skip that first",
-            name, job->system, unfinished.begin()->first.iso(), status_name(unfinished.begin()->second.status));
-      }
-      note("removed", Kind::Job, name);
-      retired_.emplace_back(Kind::Job, name);
-      return true;
-    });
+  void retire(Kind kind, const std::string& name) {
+    note("removed", kind, name);
+    retired_.emplace_back(kind, name);
   }
 
-  void commit(const std::shared_ptr<const Catalog>& catalog, const std::map<std::string, JobId>& new_ids) {
+  void retire_job(const std::string& name, const std::string& why) {
+    const auto& unfinished = site_.world().states[site_.job_ids.at(name)].open;
+    if (!unfinished.empty()) {
+      fail("job {} {}, but its run for {} is {}; finish or skip that first", name, why, unfinished.begin()->first.iso(),
+           status_name(unfinished.begin()->second.status));
+    }
+    retire(Kind::Job, name);
+  }
+
+  void commit(const std::shared_ptr<const Catalog>& catalog, const std::map<std::string, JobId>& new_ids,
+              const std::string& note) {
     Database& store = *site_.store;
-    add_version(store, version_, site_.world().now, request_.actor, request_.text("note"));
+    add_version(store, version_, site_.world().now, request_.actor, note);
     for (const auto& [kind, name] : retired_) retire_definition(store, kind, name, version_);
     for (const Definition* part : added_) add_definition(store, *part);
     for (const auto& [name, id] : new_ids) add_job(store, site_.job_ids[name] = id, catalog->job(id));
@@ -146,6 +206,7 @@ class Application {
   Site& site_;
   std::int64_t version_;
   Definitions next_;
+  std::optional<ConsoleEdits> edits_;  // when files are applied
   Json changes_ = Json::array();
   std::vector<const Definition*> added_;
   std::vector<std::pair<Kind, std::string>> retired_;
@@ -154,6 +215,7 @@ class Application {
 
 }  // namespace
 
-Json apply_jobs(const Request& request) { return Application(request).run(); }
+Json apply_jobs(const Request& request) { return Application(request).apply_files(); }
+Json console_edit(const Request& request) { return Application(request).edit(); }
 
 }  // namespace etl

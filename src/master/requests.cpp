@@ -2,6 +2,7 @@
 
 #include "api/job_files.hpp"
 #include "base/error.hpp"
+#include "master/console_views.hpp"
 
 namespace etl {
 
@@ -91,6 +92,7 @@ std::map<std::string, RequestHandler> make_handlers() {
       {"clean.history", remove_history},
       {"clean.ledger", confirm_ledger_cleaned}};
   handlers.merge(account_handlers());
+  handlers.merge(console_handlers());
   handlers.merge(alert_handlers());
   return handlers;
 }

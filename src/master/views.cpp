@@ -1,22 +1,13 @@
+#include "master/views.hpp"
+
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "master/requests.hpp"
 #include "schedule/explain.hpp"
 #include "schedule/forecast.hpp"
 
 namespace etl {
 namespace {
-
-std::string link_label(const Link& link) {
-  constexpr std::array<const char*, 5> kDates{"", "week ", "month ", "previous week ", "previous month "};
-  std::string label =
-      link.days_back > 0 ? fmt::format("-{}d ", link.days_back) : kDates.at(static_cast<std::size_t>(link.dates));
-  if (link.on != Link::Outcome::Success) label += link.on == Link::Outcome::Failure ? "on failure " : "on either ";
-  if (link.one_of_several) label += "any ";
-  if (link.triggers != link.holds) label += link.holds ? "holds only " : "triggers only ";
-  return label.substr(0, label.size() - 1);
-}
 
 // The job with those up to `depth` links above it and below it.
 std::set<JobId> surroundings(const Catalog& catalog, JobId centre, std::int64_t depth) {
@@ -38,9 +29,20 @@ std::set<JobId> surroundings(const Catalog& catalog, JobId centre, std::int64_t 
 
 }  // namespace
 
-Json view_why(const Request& request) {
+std::string link_label(const Link& link) {
+  constexpr std::array<const char*, 5> kDates{"", "week ", "month ", "previous week ", "previous month "};
+  std::string label =
+      link.days_back > 0 ? fmt::format("-{}d ", link.days_back) : kDates.at(static_cast<std::size_t>(link.dates));
+  if (link.on != Link::Outcome::Success) label += link.on == Link::Outcome::Failure ? "on failure " : "on either ";
+  if (link.one_of_several) label += "any ";
+  if (link.triggers != link.holds) label += link.holds ? "holds only " : "triggers only ";
+  return label.substr(0, label.size() - 1);
+}
+
+Json view_why(const Request& request) { return explain_run(request, request.run()); }
+
+Json explain_run(const Request& request, RunKey key) {
   const World& world = request.site.world();
-  const RunKey key = request.run();
   const Explanation explanation = explain(*request.site.scheduler, key, [&](const std::string& source, Date date) {
     return request.desk.note_on(source, date);
   });
@@ -94,12 +96,16 @@ Json view_graph(const Request& request) {
   return {{"jobs", std::move(jobs)}, {"links", std::move(links)}};
 }
 
-Json view_forecast(const Request& request) {
+void check_forecast_reach(const World& world, Date date) {
   constexpr int kFurthestDays = 400;
-  const World& world = request.site.world();
-  const Date date = request.date();
   if (date - world.today() > kFurthestDays)
     throw UsageError(fmt::format("a forecast reaches {} days ahead", kFurthestDays));
+}
+
+Json view_forecast(const Request& request) {
+  const World& world = request.site.world();
+  const Date date = request.date();
+  check_forecast_reach(world, date);
   const std::vector<Prediction> predictions = forecast(world, request.site.settings.slots, date);
   Json result{{"date", date}, {"finish", nullptr}, {"runs", Json::array()}, {"critical_path", Json::array()}};
   std::vector<std::size_t> order(predictions.size());

@@ -1,0 +1,18 @@
+import type { ComponentType } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import { messageOf } from '../core/api';
+import { Pending, Problem } from './basics';
+
+// A view whose libraries are large, and fetched only when it is first shown.
+export function lazy(load: () => Promise<ComponentType>): ComponentType {
+  return function Lazy() {
+    const [{ View, problem }, setLoaded] = useState<{ View?: ComponentType; problem?: string }>({});
+    useEffect(() => {
+      load().then(
+        (loaded) => setLoaded({ View: loaded }),
+        (error: unknown) => setLoaded({ problem: messageOf(error) }),
+      );
+    }, []);
+    return View ? <View /> : problem ? <Problem>{problem}</Problem> : <Pending query={{ current: false }} />;
+  };
+}
