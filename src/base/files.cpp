@@ -83,7 +83,7 @@ void make_folders_durably(const fs::path& path) {
   if (fs::is_directory(path)) return;
   const fs::path parent = fs::absolute(path).parent_path();
   make_folders_durably(parent);
-  if (::mkdir(path.c_str(), 0770) != 0 && !(errno == EEXIST && fs::is_directory(path))) {
+  if (::mkdir(path.c_str(), 0770) != 0 && (errno != EEXIST || !fs::is_directory(path))) {
     fail_errno("cannot create the folder {}", path.native());
   }
   sync_path(parent);
