@@ -16,11 +16,11 @@
 namespace etl {
 namespace {
 
-// As a client on this machine would write it.
-std::string address_of(const Listener& listener) {
+// As a client would write it. A certificate is likely to be for the server's name.
+std::string address_of(const Listener& listener, const std::vector<std::string>& names) {
   Endpoint endpoint = listener.endpoint;
-  if (endpoint.host == "0.0.0.0") endpoint.host = "127.0.0.1";
-  if (endpoint.host == "::") endpoint.host = "::1";
+  if (endpoint.host == "0.0.0.0" || endpoint.host == "::")
+    endpoint.host = listener.tls && !names.empty() ? names[0] : endpoint.host == "::" ? "::1" : "127.0.0.1";
   return endpoint.text();
 }
 
@@ -49,7 +49,7 @@ class Agent {
     const auto add = [&](const std::string& key, const Port& port, const char* clear, const char* encrypted) {
       for (const Listener& listener : port.listeners()) {
         const std::string name = addresses.contains(key) ? key + "_tls" : key;
-        addresses[name] = (listener.tls ? encrypted : clear) + address_of(listener);
+        addresses[name] = (listener.tls ? encrypted : clear) + address_of(listener, network_.console_names);
         log_info("{} listens on {}", name, listener.endpoint.text());
       }
     };

@@ -13,6 +13,7 @@ namespace {
 constexpr int kMostFailuresForName = 5;
 constexpr int kMostFailuresForAddress = 30;
 constexpr Millis kFailuresRemembered = kMinute;
+constexpr Millis kPatienceWithMaster = 5 * kSecond;
 constexpr std::size_t kLongestName = 64;
 
 struct Account {
@@ -97,10 +98,10 @@ void Doorkeeper::sign_out(const std::string& session) {
 std::string Doorkeeper::open_session(const Caller& caller, const std::string& password_hash) {
   log_info("{} signed in ({})", caller.name, caller.via);
   try {
-    ask_master_for(nullptr, home_, "access.signed_in", {{"caller", caller}});
+    MasterClient(home_).exchange(request_line("access.signed_in", {{"caller", caller}}), kPatienceWithMaster);
   } catch (const MasterUnavailable&) {
     // Operators must be able to look when the master is down. They can change nothing without it.
-    log_warning("the audit trail lacks that {} signed in, as etlmaster is not running", caller.name);
+    log_warning("the audit trail may lack that {} signed in, as etlmaster does not answer", caller.name);
   }
   std::string secret = new_secret();
   const std::lock_guard lock(mutex_);

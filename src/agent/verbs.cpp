@@ -86,7 +86,7 @@ std::string job_of_stem(const Reports& reports, const std::string& stem) {
   std::vector<std::string> by_head;
   for (Query row = reports.store().query(
            "SELECT j.system, j.name, d.body FROM jobs j CROSS JOIN definitions d ON d.kind = 'job' AND d.name = j.name "
-           "AND d.retired IS NULL WHERE substr(?, 1, length(j.system) + 1) = j.system || '_'",
+           "AND d.retired IS NULL WHERE substr(?, 1, length(j.system) + 1) = j.system || '_' ORDER BY j.name",
            stem);
        row.next();) {
     const std::string system = row.text(0);

@@ -127,9 +127,14 @@ void Web::screen(Request head, Respond respond) {
 void Web::handle(Request request, Respond respond) {
   ++desk_.requests;
   if (request->path == "/api/changes" && is_get(*request)) return await_change(request, respond);
-  const bool signs_in = request->path == "/api/session" && request->method == "POST";
-  off_loop(signs_in ? desk_.password_checker : desk_.workers_for(command_in(*request)), request, std::move(respond),
-           [this, request, signs_in] { return signs_in ? sign_in(*request) : route(*request); });
+  if (request->path != "/api/session" || request->method != "POST") {
+    return off_loop(desk_.workers_for(command_in(*request)), request, std::move(respond),
+                    [this, request] { return route(*request); });
+  }
+  // Passwords are checked one at a time, and a code, which needs the master, must not stand in their way.
+  const bool has_code = Json::parse(request->body, nullptr, false).contains("code");
+  off_loop(has_code ? desk_.forwarders : desk_.password_checker, request, std::move(respond),
+           [this, request] { return sign_in(*request); });
 }
 
 Gateway Web::authenticate(const HttpRequest& request) {

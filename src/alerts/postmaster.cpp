@@ -6,6 +6,7 @@
 #include "alerts/message.hpp"
 #include "api/daily_report.hpp"
 #include "base/json.hpp"
+#include "base/text.hpp"
 #include "daemon/log.hpp"
 #include "ipc/master_client.hpp"
 #include "store/schema.hpp"
@@ -121,7 +122,7 @@ Millis Postmaster::serve(const Destination& destination, Route& route) const {
     } catch (const Error& error) {
       return note_failure(destination, route, error.what());
     }
-    log_info("sent {} by {}: {} of its alerts", destination.user, destination.channel, alerts.size());
+    log_info("sent {} to {} by {}", counted(std::ssize(alerts), "alert"), destination.user, destination.channel);
     route.failures = 0;
     for (const Json& alert : alerts) route.unrecorded.insert(alert["id"].get<std::int64_t>());
   }

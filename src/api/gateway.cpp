@@ -5,6 +5,7 @@
 #include "api/commands.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "home/owner.hpp"
 #include "ipc/master_client.hpp"
 #include "store/schema.hpp"
 
@@ -39,14 +40,16 @@ Json Gateway::call(std::string_view command, const Json& arguments) {
   const OperatorCommand& found = command_named(command);
   authorise(found, caller_, arguments);
   const Json checked = check_arguments(found.spec, arguments);
+  // Root must not load the home's plugins, or leave scripts that its daemons cannot read.
+  if (!on_behalf_ && found.run && found.place != Place::Store) act_as_owner(home_);
   return found.run ? found.run(*this, checked) : forward(found.spec.name, checked);
 }
 
 Json Gateway::forward(const std::string& command, const Json& arguments) const {
   if (on_behalf_) return ask_master_for(caller_, home_, command, arguments);
-  // A master run by someone else would leave files that the owner's cannot write.
-  const bool may_run_master = command_named(command).place == Place::Master && owns_home(home_, ::geteuid());
-  return ask_master(home_, command, arguments, may_run_master);
+  // Others than the owner may not say who they are, and a master run by them would leave files that are theirs.
+  if (!owns_home(home_, ::geteuid())) return ask_master(home_, command, arguments, false);
+  return ask_master(home_, request_line(command, arguments, caller_), command_named(command).place == Place::Master);
 }
 
 void authorise(const OperatorCommand& command, const Caller& caller) {

@@ -51,7 +51,7 @@ struct AlertSettings {
   fs::path ca_file;
   std::map<std::string, AlertUser> users;
   std::vector<AlertRule> rules;
-  Millis spacing = 10 * kSecond;  // between messages to a destination; what happens meanwhile is grouped
+  Millis spacing = 30 * kSecond;  // between messages to a destination; what happens meanwhile is grouped
   Millis timeout = 30 * kSecond;
   int report_minute = 0;
   std::set<Destination> report_to;

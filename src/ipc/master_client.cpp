@@ -52,7 +52,13 @@ MasterAddress::MasterAddress(const Home& home) : folder(open_file(home.master_so
 }
 
 std::string request_line(const std::string& command, const Json& arguments) {
-  return fmt::format(R"({{"command":{},"arguments":{}}})", dump_json(command), dump_json(arguments)) + "\n";
+  return request_line(command, arguments, nullptr);
+}
+
+std::string request_line(const std::string& command, const Json& arguments, const Json& caller) {
+  return fmt::format(R"({{"command":{},"arguments":{},"caller":{}}})", dump_json(command), dump_json(arguments),
+                     dump_json(caller)) +
+         "\n";
 }
 
 Json error_answer(const Error& error) {
@@ -114,18 +120,18 @@ Json MasterClient::exchange(const std::string& request, Millis patience) {
 }
 
 Json ask_master(const Home& home, const std::string& command, const Json& arguments, bool even_if_stopped) {
+  return ask_master(home, request_line(command, arguments), even_if_stopped);
+}
+
+Json ask_master(const Home& home, const std::string& request, bool even_if_stopped) {
   MasterClient client(home);
-  const std::string request = request_line(command, arguments);
   return !await_master(client, home) && even_if_stopped ? ask_one_shot_master(home, request) : client.exchange(request);
 }
 
 Json ask_master_for(const Json& caller, const Home& home, const std::string& command, const Json& arguments) {
   MasterClient client(home);
   await_master(client, home);
-  return client.exchange(fmt::format(R"({{"command":{},"arguments":{},"caller":{}}})", dump_json(command),
-                                     dump_json(arguments), dump_json(caller)) +
-                             "\n",
-                         kLongestAnswer);
+  return client.exchange(request_line(command, arguments, caller), kLongestAnswer);
 }
 
 }  // namespace etl

@@ -26,6 +26,7 @@ struct MasterAddress {
 };
 
 std::string request_line(const std::string& command, const Json& arguments);
+std::string request_line(const std::string& command, const Json& arguments, const Json& caller);
 Json error_answer(const Error& error);
 // Returns the result, or throws the error.
 Json result_of(const std::string& answer_line);
@@ -48,6 +49,7 @@ class MasterClient {
 // For people's commands: waits for a master that is starting. With `even_if_stopped` and no master, runs one just for
 // this request, which starts no job.
 Json ask_master(const Home& home, const std::string& command, const Json& arguments, bool even_if_stopped);
+Json ask_master(const Home& home, const std::string& request, bool even_if_stopped);
 // For the agent, which runs no master and does not wait for ever. A null `caller` is the agent itself.
 Json ask_master_for(const Json& caller, const Home& home, const std::string& command, const Json& arguments);
 
