@@ -9,7 +9,7 @@ namespace etl {
 namespace {
 
 constexpr std::array<std::string_view, 8> kShells{"sh", "bash", "dash", "ash", "ksh", "mksh", "zsh", "rbash"};
-// These hand their arguments to a shell that we cannot reach, or take a program as an argument.
+// These hand their arguments to a shell whose environment or quoting is not ours.
 constexpr std::array<std::string_view, 9> kOtherShells{"ssh",  "rsh",  "su",     "runuser", "csh",
                                                        "tcsh", "fish", "script", "watch"};
 
@@ -26,11 +26,12 @@ bool is_among(const std::string& argument, const auto& programs) {
 std::size_t find_script(const std::vector<std::string>& command) {
   const auto shell = std::ranges::find_if(command, [](const std::string& each) { return is_among(each, kShells); });
   bool has_script = false;
-  for (auto each = shell; each != command.end() && ++each != command.end();) {
-    if (!each->starts_with('-') && !each->starts_with('+')) return has_script ? each - command.begin() : command.size();
-    if (each->starts_with("--")) continue;
-    has_script = has_script || each->find('c') != std::string::npos;
-    if (each->ends_with('o') || each->ends_with('O')) ++each;  // takes the name of an option
+  for (std::size_t i = shell - command.begin() + 1; i < command.size(); ++i) {
+    const std::string& word = command[i];
+    if (!word.starts_with('-') && !word.starts_with('+')) return has_script ? i : command.size();
+    if (word.starts_with("--")) continue;
+    has_script = has_script || word.find('c') != std::string::npos;
+    if (word.ends_with('o') || word.ends_with('O')) ++i;  // takes the name of an option
   }
   return command.size();
 }
