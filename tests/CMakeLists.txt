@@ -35,4 +35,6 @@ endfunction()
 
 include(DataPlane.cmake OPTIONAL)
 include(ControlPlane.cmake OPTIONAL)
+include(Edge.cmake)
 include(Proof.cmake)
+include(Console.cmake)

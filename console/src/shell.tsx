@@ -48,7 +48,7 @@ const KEYS: [string, Phrase][] = [
   ['1 – 8', 'Go to a view'],
   ['/', 'Find a job'],
   ['[  ]', 'Previous or next date'],
-  ['t', 'The newest date'],
+  ['t', 'The current date'],
   ['↑ ↓ ← →  Enter', 'Move in the grid, and open a run'],
   ['Esc', 'Close the run or dialog'],
   ['?', 'Keyboard shortcuts'],

@@ -16,9 +16,10 @@ Json console_health(Gateway& gateway, const Json& /*arguments*/) {
         "SELECT count(*) FROM (SELECT 1 FROM {} LEFT JOIN jobs j ON j.id = job_id WHERE {} AND {} LIMIT 100)", table,
         condition, reports.visible("j.system")));
   };
-  Json health{{"now", reports.zone().format(wall_clock())},
-              {"open_events", count("events", "severity != 'info' AND acknowledged IS NULL")},
-              {"set_aside", count("deliveries", "set_aside IS NOT NULL AND NOT cleaned")}};
+  Json health{
+      {"now", reports.zone().format(wall_clock())},
+      {"open_events", count("events", "severity != 'info' AND acknowledged IS NULL")},
+      {"set_aside", count("deliveries", "set_aside IS NOT NULL AND received > 1000 * unixepoch('now', '-1 day')")}};
   for (const char* daemon : kDaemons) health["daemons"][daemon] = InstanceLock::is_held(gateway.home(), daemon);
   return health;
 }
@@ -34,7 +35,7 @@ PageWanted::PageWanted(const Json& arguments)
 
 std::vector<OperatorCommand> console_commands() {
   using Kind = ArgumentKind;
-  const Argument date{"date", Kind::Date, "The business date (default: the newest that has a run)"};
+  const Argument date{"date", Kind::Date, "The business date (default: the one being worked on)"};
   const Argument job{"job", Kind::Text, "The job, as SYS.JOB", true};
   const Argument run_date{"date", Kind::Date, "The business date", true};
   const Argument attempt{"attempt", Kind::Integer, "The attempt", true};

@@ -29,7 +29,7 @@ Board::Board(const Request& request)
       shown_(world_.states.size()),
       date_(newest_date(*request.site.store, world_.today())),
       oldest_in_hand_(date_) {
-  if (request.arguments.contains("date")) date_ = request.date();
+  int surplus_of_day_before = 0;
   for (const auto& [name, job] : world_.catalog->definitions().jobs) {
     const JobId id = request.site.job_ids.at(name);
     const auto& open = world_.states[id].open;
@@ -37,7 +37,11 @@ Board::Board(const Request& request)
     if (!request.sees(id)) continue;
     jobs_.push_back(id);
     shown_[id] = true;
+    surplus_of_day_before += static_cast<int>(open.count(date_ - 1)) - static_cast<int>(open.count(date_));
   }
+  // One early delivery for the next date must not take the operator away from the batch under way.
+  if (surplus_of_day_before > 0) date_ = date_ - 1;
+  if (request.arguments.contains("date")) date_ = request.date();
 }
 
 std::vector<JobId> Board::matching_jobs() const {

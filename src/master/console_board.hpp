@@ -28,7 +28,7 @@ class Board {
  public:
   explicit Board(const Request& request);
 
-  // The one asked for, or else the newest up to today that has a run.
+  // The one asked for, or else the newest up to today that has a run, unless the day before has more unfinished.
   Date date() const { return date_; }
   // By name.
   const std::vector<JobId>& jobs() const { return jobs_; }

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "master/console_board.hpp"
 #include "master/console_views.hpp"
+#include "master/views.hpp"
 
 namespace etl {
 namespace {
@@ -41,6 +42,7 @@ class Overview {
   Json build() {
     count_runs();
     read_forecast();
+    find_dead_ends();
     trace_obstacles();
     judge_deadlines();
     result_["date"] = date_;
@@ -78,7 +80,11 @@ class Overview {
         if (date != date_) failed_elsewhere[date] += run.status == Status::Failed ? 1 : 0;
       }
     }
-    std::ranges::sort(running_, {}, [&](JobId id) { return world_.states[id].running_since; });
+    // Those that are furthest past their usual end come first.
+    std::ranges::sort(running_, {}, [&](JobId id) {
+      const JobState& state = world_.states[id];
+      return std::pair(state.typical_duration == 0, state.running_since + state.typical_duration * 3 / 2);
+    });
     result_["counts"] = tally_object(all);
     result_["systems"] = Json::array();
     for (const auto& [name, tally] : systems)
@@ -105,6 +111,28 @@ class Overview {
     if (finish) result_["finish"] = world_.zone.format(*finish);
     if (finish) result_["finish_in"] = *finish - world_.now;
     result_["untimed"] = untimed;
+  }
+
+  // The forecast passes over waits for what is not on its way: a job that only an operator runs, an earlier date that
+  // never came, or output that has been overwritten. These need an operator as much as a failure does.
+  void find_dead_ends() {
+    constexpr std::size_t kReasonsTried = 8;
+    std::set<RunKey> found;
+    for (const auto& [key, finish] : predicted_) {
+      if (const Look look = board_.look(key); look != Look::Waiting && look != Look::Expected) continue;
+      const bool has_alternatives = std::ranges::any_of(world_.job(key.job).links, &Link::one_of_several);
+      for (const Blocker& blocker : request_.site.scheduler->readiness().blockers(key, kReasonsTried)) {
+        if (!blocker.other || predicted_.contains(*blocker.other)) continue;
+        const RunKey other = *blocker.other;
+        if (blocker.kind == Blocker::Kind::Overwritten) {
+          if (!world_.states[other.job].displaced.contains(other.date)) found.insert(key);
+        } else if (blocker.kind != Blocker::Kind::Upstream || !has_alternatives) {
+          if (board_.look(other) == Look::None) found.insert(key);
+          if (stuck(board_.look(other))) found.insert(other);
+        }
+      }
+    }
+    for (const RunKey key : found) obstacles_.push_back({key});
   }
 
   std::optional<Instant> last_end() const {
@@ -162,6 +190,10 @@ class Overview {
     });
     result_["obstacles"] = shortlist(obstacles_, [&](const Obstacle& each) {
       Json item = describe_cause(each.key);
+      if (!stuck(board_.look(each.key))) {
+        item.erase("sources");
+        item["message"] = explain_run(request_, each.key)["reasons"][0]["text"];
+      }
       item["holds_up"] = each.holds_up;
       if (each.deadline_job) item["threatens"] = world_.job(*each.deadline_job).name;
       return item;

@@ -40,6 +40,8 @@ class Timeline {
                 {"offset", begin},
                 {"rows", Json::array()}};
     for (std::size_t i = begin; i < end; ++i) result["rows"].push_back(describe(rows[i]));
+    const auto current = std::ranges::find_if(rows, [&](JobId id) { return unfinished(board_.look(key(id))); });
+    result["first_unfinished"] = current == rows.end() ? 0 : current - rows.begin();
     if (!rows.empty()) result["axis"] = axis_for(rows);
     if (last) result["last"] = describe(*last);
     return result;

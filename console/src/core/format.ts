@@ -31,9 +31,10 @@ export function duration(millis: number): string {
   if (millis < 1000) return t('{n} ms', { n: Math.round(millis) });
   const seconds = Math.round(millis / 1000);
   if (seconds < 60) return t('{n} s', { n: seconds });
-  if (seconds < 600) return t('{m} min {s} s', { m: Math.floor(seconds / 60), s: seconds % 60 });
+  if (seconds < 600 && seconds % 60 > 0) return t('{m} min {s} s', { m: Math.floor(seconds / 60), s: seconds % 60 });
   const minutes = Math.round(seconds / 60);
   if (minutes < 60) return t('{n} min', { n: minutes });
+  if (minutes < 48 * 60 && minutes % 60 === 0) return t('{n} h', { n: minutes / 60 });
   if (minutes < 48 * 60) return t('{h} h {m} min', { h: Math.floor(minutes / 60), m: minutes % 60 });
   return t('{n} days', { n: Math.round(minutes / 1440) });
 }

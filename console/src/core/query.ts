@@ -51,11 +51,13 @@ export function useQuery<Command extends keyof Answers>(
         (error: unknown) => ({ error: error as ApiError }),
       );
       if (ended) return;
-      setAnswer({ key, ...outcome });
+      // Without a connection the last answer stays, under the shell's warning.
+      const unreachable = 'error' in outcome && outcome.error.status === 0;
+      setAnswer((last) => ({ ...(unreachable && last.key === key && last), key, ...outcome }));
       const now = performance.now();
       restUntil = now + Math.min(LONGEST_REST, Math.max(SHORTEST_REST, REST_FACTOR * (now - began)));
       // A daemon that comes back need not change the store.
-      if ('error' in outcome && (outcome.error.status === 0 || outcome.error.status >= 500)) {
+      if (unreachable || ('error' in outcome && outcome.error.status >= 500)) {
         seen = -1;
         restUntil = now + 2000;
       }

@@ -130,6 +130,7 @@ export interface Timeline extends Page<Bar> {
   date: string;
   now: number;
   last?: Bar;
+  first_unfinished: number;
   axis?: { from: number; to: number; step: number; ticks: Moment[]; deadlines: Moment[] };
 }
 

@@ -100,7 +100,7 @@ function Editor({ kind, name }: { kind: Kind; name: string }) {
   const review = (after: Files) => {
     const onSaved = () => {
       setDraft(undefined);
-      if (after === files) replace(changedLink({ new: undefined, version: undefined }));
+      if (after === files) replace(changedLink({ version: undefined }));
       else go(viewLink('jobs', { kind }));
     };
     showDialog(

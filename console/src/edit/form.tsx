@@ -1,5 +1,6 @@
 // The commonest settings as a form. It edits the same JSON as the text does, and leaves alone what it does not know.
 
+import { useState } from 'preact/hooks';
 import { t, word, type Phrase } from '../core/language';
 import type { Kind } from '../core/types';
 import { Check, Field, Problem } from '../parts/basics';
@@ -31,8 +32,8 @@ const SETTINGS: Record<Kind, Setting[]> = {
     { key: 'deadline', label: 'Deadline', example: '06:00+1' },
     { key: 'window', label: 'Time window', example: '22:00-06:00' },
     { key: 'timeout', label: 'Timeout', example: '30m' },
-    { key: 'retries', label: 'Retries', example: '0', type: 'number' },
-    { key: 'priority', label: 'Priority', example: '30', type: 'number' },
+    { key: 'retries', label: 'Retries', example: '2', type: 'number' },
+    { key: 'priority', label: 'Priority', example: '50', type: 'number' },
     { key: 'pool', label: 'Pool' },
     { key: 'keeps_dates', label: 'Its output keeps every date', type: 'flag' },
   ],
@@ -52,7 +53,10 @@ function parse(text: string): Body | undefined {
 }
 
 function SettingBox({ setting, value, set }: { setting: Setting; value: unknown; set: (value: unknown) => void }) {
-  const { key, label, example, type } = setting;
+  const { key, label, type } = setting;
+  const example = setting.example && t('e.g. {example}', { example: setting.example });
+  // A list keeps the separators as they are typed until its box is left.
+  const [typed, setTyped] = useState<string>();
   if (type === 'flag')
     return <Check label={t(label)} checked={value === true} onChange={(on) => set(on || undefined)} />;
   const text = type === 'list' && Array.isArray(value) ? value.join(', ') : (value ?? '');
@@ -62,15 +66,14 @@ function SettingBox({ setting, value, set }: { setting: Setting; value: unknown;
         <input disabled value={JSON.stringify(text)} />
       </Field>
     );
-  const read = (typed: string) =>
-    typed === ''
+  const read = (entry: string) =>
+    entry === ''
       ? undefined
       : type === 'number'
-        ? Number(typed)
+        ? Number(entry)
         : type === 'list'
-          ? typed.split(/[\s,]+/).filter(Boolean)
-          : typed;
-  // A list is read when the box is left, as reading it tidies the separators.
+          ? entry.split(/[\s,]+/).filter(Boolean)
+          : entry;
   return (
     <Field label={t(label)}>
       {type === 'list' ? (
@@ -78,9 +81,12 @@ function SettingBox({ setting, value, set }: { setting: Setting; value: unknown;
           name={key}
           rows={key === 'weekend' ? 1 : 4}
           placeholder={example}
-          key={text}
-          defaultValue={String(text)}
-          onChange={(event) => set(read(event.currentTarget.value))}
+          value={typed ?? text}
+          onBlur={() => setTyped(undefined)}
+          onInput={({ currentTarget: box }) => {
+            setTyped(box.value);
+            set(read(box.value));
+          }}
         />
       ) : (
         <input

@@ -7,6 +7,7 @@ import { t, word, type Phrase } from '../core/language';
 import { useQuery } from '../core/query';
 import type { ActionCommand, Plan } from '../core/types';
 import { Badge, Check, Field, Pending } from './basics';
+import { DateBox } from './date_picker';
 import { Confirm, showDialog } from './dialog';
 
 interface Action {
@@ -153,13 +154,7 @@ function ActionDialog({ action, target }: { action: Action; target: Target }) {
   const set = (name: string, value: unknown) => setArgs({ ...args, [name]: value });
   const dateBox = (name: string, label: string) => (
     <Field label={label}>
-      <input
-        type="date"
-        name={name}
-        required
-        value={args[name] as string}
-        onChange={(event) => set(name, event.currentTarget.value)}
-      />
+      <DateBox label={label} value={args[name] as string} onChange={(chosen) => set(name, chosen)} />
     </Field>
   );
   const title = [t(action.label), target.title ?? job, action.unplanned && date].filter(Boolean).join(' · ');

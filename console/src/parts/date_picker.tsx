@@ -4,7 +4,32 @@ import { t } from '../core/language';
 import { changedLink, go, useParams } from '../core/route';
 import { onKey } from './keys';
 
-// `date` is the one shown. With none in the address, a view follows the newest date that has a run.
+export function DateBox({
+  label,
+  value,
+  onChange,
+}: {
+  label: string;
+  value: string | undefined;
+  onChange: (date: string) => void;
+}) {
+  return (
+    <span class="date-box">
+      <input
+        type="date"
+        required
+        aria-label={label}
+        value={value}
+        onChange={({ currentTarget: box }) => {
+          if (isDate(box.value)) onChange(box.value);
+        }}
+      />
+      <span aria-hidden="true">{value}</span>
+    </span>
+  );
+}
+
+// `date` is the one shown. With none in the address, a view follows the date that is being worked on.
 export function DatePicker({ date }: { date: string | undefined }) {
   const asked = useParams().date;
   const shown = isDate(asked) ? asked : date;
@@ -17,19 +42,12 @@ export function DatePicker({ date }: { date: string | undefined }) {
       <a class="button" href={step(-1)} aria-label={t('Previous date')}>
         ‹
       </a>
-      <input
-        type="date"
-        aria-label={t('Business date')}
-        value={shown}
-        onChange={({ currentTarget: { value } }) => {
-          if (isDate(value)) go(link(value));
-        }}
-      />
+      <DateBox label={t('Business date')} value={shown} onChange={(to) => go(link(to))} />
       <a class="button" href={step(1)} aria-label={t('Next date')}>
         ›
       </a>
       {shown && <span class="quiet">{datePart(shown, { weekday: 'short' })}</span>}
-      {asked && <a href={link(undefined)}>{t('Newest')}</a>}
+      {asked && <a href={link(undefined)}>{t('Current')}</a>}
     </div>
   );
 }

@@ -31,7 +31,7 @@ export class LogWindow {
   readonly state = new Signal<LogState>({ pieces: [], size: 0, following: true });
   // Each jump begins a new turn, and answers from an older one are dropped.
   private turn = 0;
-  private growing = false;
+  private growingIn?: number;
 
   constructor(private readonly target: LogTarget) {}
 
@@ -99,14 +99,14 @@ export class LogWindow {
   }
 
   async whole(): Promise<Blob> {
-    const texts: string[] = [];
+    const parts: BlobPart[] = [];
     for (let offset = 0; offset < Math.min(this.state.value.size, LARGEST_DOWNLOAD); ) {
-      const piece = await this.read(offset, 4 * 1024 * 1024);
+      const piece = await call('log read', { ...this.target, offset, length: 4 * 1024 * 1024, bytewise: true });
       if (piece.next <= offset) break;
-      texts.push(piece.text);
+      parts.push(Uint8Array.from(piece.text, (byte) => byte.charCodeAt(0)));
       offset = piece.next;
     }
-    return new Blob(texts, { type: 'text/plain' });
+    return new Blob(parts, { type: 'text/plain' });
   }
 
   private read(offset: number, length = PIECE): Promise<LogPiece> {
@@ -131,10 +131,11 @@ export class LogWindow {
   }
 
   private async grow(work: () => Promise<Partial<LogState>>): Promise<void> {
-    if (this.growing) return;
-    this.growing = true;
-    await this.attempt(this.turn, work);
-    this.growing = false;
+    const turn = this.turn;
+    if (this.growingIn === turn) return;
+    this.growingIn = turn;
+    await this.attempt(turn, work);
+    if (this.growingIn === turn) this.growingIn = undefined;
   }
 
   private async attempt(turn: number, work: () => Promise<Partial<LogState>>): Promise<void> {

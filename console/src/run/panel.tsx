@@ -33,7 +33,7 @@ function Facts({ run, attempt }: { run: RunState; attempt: Attempt | undefined }
     [t('Started'), attempt?.started],
     [t('Duration'), millis !== undefined && duration(millis)],
     [t('Usually'), run.typical > 0 && duration(run.typical)],
-    [t('Predicted finish'), run.predicted?.slice(0, 16)],
+    [run.look === 'running' ? t('Predicted finish') : t('Earliest finish'), run.predicted?.slice(0, 16)],
     [t('Deadline'), run.deadline?.slice(0, 16)],
     [t('Created by'), run.origin && `${word(run.origin)}${run.forced ? `, ${t('forced')}` : ''}`],
   ];

@@ -12,8 +12,8 @@ const GATES: Record<string, Phrase> = {
   delivery: 'Delivery',
   upstream: 'Upstream',
   staging: 'Staging',
-  time: 'Time window',
-  room: 'Slot and pools',
+  time: 'Time',
+  room: 'Room',
 };
 
 // The master's sentence has the particulars; this says what sort of reason it is, in the reader's language.
@@ -57,7 +57,8 @@ function Cause({ step, run, root }: { step: ChainStep; run: RunState; root: bool
           <b>{job}</b>
         )}
         {step.date !== run.date && ` (${step.date})`}{' '}
-        {kind && root && <Badge tone={step.kind === 'failed' ? 'bad' : 'warn'}>{t(kind)}</Badge>} {step.text}
+        {kind && root && <Badge tone={step.kind === 'failed' ? 'bad' : 'warn'}>{t(kind)}</Badge>}{' '}
+        {step.text.replace(/^failed: /, '')}
       </span>
       {elsewhere && step.kind === 'failed' && <ActionButton name="rerun" job={job} date={step.date} />}
       {elsewhere && step.kind === 'held' && <ActionButton name="release" job={job} />}
@@ -91,7 +92,10 @@ export function Why({ run }: { run: RunState }) {
   if (['done', 'skipped', 'running'].includes(run.look))
     return run.message && run.look !== 'running' ? <div class="notice">{run.message}</div> : null;
 
-  const { reasons, more } = run.why;
+  const { more } = run.why;
+  // A lack of slots is worth telling only when nothing else is in the way.
+  const lasting = run.why.reasons.filter((reason) => reason.chain.at(-1)?.kind !== 'slot');
+  const reasons = lasting.length > 0 ? lasting : run.why.reasons;
   // A run that does not exist yet has not been put to every test.
   const certain = run.origin !== undefined;
   const others = Math.max(0, reasons.length - MOST_CHAINS) + more;

@@ -120,13 +120,15 @@ function Drawing({ graph, direction }: { graph: Graph; direction: string }) {
   const frame = useRef<HTMLDivElement>(null);
   const [zoom, setZoom] = useState(1);
   const fit = (least: number) => {
-    const { clientWidth = 1, clientHeight = 1 } = frame.current ?? {};
-    setZoom(Math.max(least, Math.min(1.1, (clientWidth - 2) / layout.width, (clientHeight - 2) / layout.height)));
+    const { offsetWidth = 1, offsetHeight = 1 } = frame.current ?? {};
+    setZoom(Math.max(least, Math.min(1.2, (offsetWidth - 2) / layout.width, (offsetHeight - 2) / layout.height)));
   };
   const besideRun = useParams().run !== undefined;
   useLayoutEffect(() => {
-    fit(SMALLEST_FIT);
-  }, [layout, besideRun]);
+    const observer = new ResizeObserver(() => fit(SMALLEST_FIT));
+    if (frame.current) observer.observe(frame.current, { box: 'border-box' });
+    return () => observer.disconnect();
+  }, [layout]);
   useLayoutEffect(() => {
     (frame.current?.querySelector('.chosen') ?? frame.current?.querySelector('.centre'))?.scrollIntoView({
       block: 'center',
@@ -134,7 +136,9 @@ function Drawing({ graph, direction }: { graph: Graph; direction: string }) {
     });
   }, [zoom, graph.job, direction, besideRun]);
 
-  const links = graph.links.map((link, i) => ({ ...link, through: layout.route(i, link.from, link.to).slice(1, -1) }));
+  const links = graph.links
+    .map((link, i) => ({ ...link, through: layout.route(i, link.from, link.to).slice(1, -1) }))
+    .sort((a, b) => Number(a.blocking) - Number(b.blocking));
   return (
     <div class="canvas card">
       <div

@@ -1,5 +1,5 @@
 import type { TargetedKeyboardEvent } from 'preact';
-import { useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { addDays, datePart, daysBetween, isWeekend, number } from '../core/format';
 import { t } from '../core/language';
 import { useQuery } from '../core/query';
@@ -80,6 +80,13 @@ export function GridView() {
   });
   const [cursor, setCursor] = useState<{ row: number; column: number }>();
   const grid = query.data;
+  // Where not all the dates fit, the newest are in sight.
+  const sheet = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const shown = sheet.current?.querySelector('[aria-selected=true]');
+    if (shown) shown.scrollIntoView({ block: 'nearest', inline: 'center' });
+    else sheet.current?.scrollTo({ left: sheet.current.scrollWidth });
+  }, [grid?.tallies.length, params.run === undefined]);
   if (grid?.jobs === 0 && query.current && !params.filter && !params.state) return <NoJobs />;
   const dates = grid?.tallies.map((_, column) => addDays(grid.first, column)) ?? [];
   const dateColumn = grid ? daysBetween(grid.first, grid.date) : 0;
@@ -173,6 +180,7 @@ export function GridView() {
       ) : (
         <div
           class="sheet card"
+          ref={sheet}
           role="grid"
           tabIndex={0}
           aria-label={t('Grid')}

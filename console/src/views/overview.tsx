@@ -2,12 +2,12 @@ import { clock, duration, number } from '../core/format';
 import { t, word } from '../core/language';
 import { useQuery } from '../core/query';
 import { changedLink, useParams, viewLink } from '../core/route';
-import type { Cause, Outlook, Overview, Shortlist } from '../core/types';
-import { ActionButton } from '../parts/actions';
+import type { Cause, Look, Outlook, Overview, Shortlist } from '../core/types';
+import { ActionButton, type ActionName } from '../parts/actions';
 import { Badge, Card, lookName, Mark, Pending, Progress, RunName, SHOWN_LOOKS } from '../parts/basics';
 import { DatePicker } from '../parts/date_picker';
 import { NoJobs } from './jobs';
-import { caveatsOf, finished, total, verdictOf } from './verdict';
+import { caveatsOf, finished, overruns, total, verdictOf } from './verdict';
 
 const OUTLOOK_TONES: Record<Outlook, string> = {
   met: 'good',
@@ -17,6 +17,8 @@ const OUTLOOK_TONES: Record<Outlook, string> = {
   at_risk: 'bad',
   missed: 'bad',
 };
+
+const REMEDIES: Partial<Record<Look, ActionName>> = { failed: 'rerun', held: 'release', missing: 'skip' };
 
 interface Props {
   day: Overview;
@@ -82,6 +84,11 @@ function causeText(cause: Cause, today: string): string {
   return `${t('Source {source}', { source: cause.sources.join(', ') })}${expected}: ${cause.message || t('no control file has arrived')}`;
 }
 
+function Remedy({ cause }: { cause: Cause }) {
+  const name = REMEDIES[cause.look];
+  return name ? <ActionButton name={name} job={cause.job} date={cause.date} /> : null;
+}
+
 function Obstacles({ day }: Props) {
   const all = day.counts.failed > 1 && <ActionButton name="rerunFailed" date={day.date} />;
   return (
@@ -100,11 +107,7 @@ function Obstacles({ day }: Props) {
               </div>
               <p class="cause">{causeText(cause, day.today)}</p>
             </div>
-            <ActionButton
-              name={cause.look === 'failed' ? 'rerun' : cause.look === 'held' ? 'release' : 'skip'}
-              job={cause.job}
-              date={cause.date}
-            />
+            <Remedy cause={cause} />
           </li>
         ))}
         <More list={day.obstacles} />
@@ -172,9 +175,10 @@ function Running({ day }: Props) {
             <span class="grow">
               <RunName run={run} date={day.date} />
             </span>
+            {overruns(run) && <Badge tone="warn">{t('usually {span}', { span: duration(run.typical) })}</Badge>}
             <span class="quiet tight">{duration(run.elapsed)}</span>
             <span
-              class={`meter${run.elapsed > 1.5 * run.typical + 60_000 ? ' over' : ''}`}
+              class={`meter${overruns(run) ? ' over' : ''}`}
               title={t('usually {span}', { span: duration(run.typical) })}
             >
               {run.typical > 0 && <i style={{ width: `${Math.min(100, (100 * run.elapsed) / run.typical)}%` }} />}

@@ -1,3 +1,4 @@
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { duration } from '../core/format';
 import { t } from '../core/language';
 import { useQuery } from '../core/query';
@@ -6,6 +7,8 @@ import type { Bar, Timeline } from '../core/types';
 import { Empty, Mark, ParamBox, Pending, StateFilter, Tabs } from '../parts/basics';
 import { DatePicker } from '../parts/date_picker';
 import { Rows, usePaging, type Paging } from '../parts/rows';
+
+const ROWS_BEFORE_NOW = 8;
 
 type Axis = NonNullable<Timeline['axis']>;
 
@@ -43,13 +46,25 @@ function Track({ bar, axis, now }: { bar: Bar; axis: Axis; now: number }) {
   );
 }
 
-function Chart({ timeline, axis, paging }: { timeline: Timeline; axis: Axis; paging: Paging }) {
+interface ChartProps {
+  timeline: Timeline;
+  axis: Axis;
+  paging: Paging;
+  selection: string;
+}
+
+function Chart({ timeline, axis, paging, selection }: ChartProps) {
   const chosen = useParams().run;
+  // It opens where the work now is.
+  const sheet = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    sheet.current?.scrollTo({ top: (timeline.first_unfinished - ROWS_BEFORE_NOW) * paging.rowHeight });
+  }, [selection]);
   const at = (instant: number) => ({ left: `${share(axis, instant)}%` });
   const [from, to] = axis.step < 60_000 ? [11, 19] : axis.step < 6 * 3_600_000 ? [11, 16] : [5, 16];
   const showsNow = timeline.now >= axis.from && timeline.now <= axis.to;
   return (
-    <div class="sheet card" onScroll={paging.onScroll}>
+    <div class="sheet card" ref={sheet} onScroll={paging.onScroll}>
       <div class="row head">
         <span class="name quiet">{t('{n} {n:run|runs}', { n: timeline.total })}</span>
         <span class="track">
@@ -104,6 +119,8 @@ export function TimelineView() {
   const query = useQuery('console timeline', { date, filter, state, critical: critical === '1', ...paging.args }, 5000);
   const timeline = query.data;
   const last = timeline?.last;
+  const selection = useRef('');
+  if (query.current) selection.current = JSON.stringify([timeline?.date, filter, state, critical]);
   return (
     <>
       <div class="toolbar">
@@ -130,7 +147,7 @@ export function TimelineView() {
       {!timeline ? (
         <Pending query={query} />
       ) : timeline.axis ? (
-        <Chart timeline={timeline} axis={timeline.axis} paging={paging} />
+        <Chart timeline={timeline} axis={timeline.axis} paging={paging} selection={selection.current} />
       ) : last ? (
         <Empty title={t('No job matches')}>
           <a href={changedLink({ filter: '', state: '', critical: '' })}>{t('Clear the filters')}</a>

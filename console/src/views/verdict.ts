@@ -15,6 +15,11 @@ export function total(counts: Counts): number {
   return Object.values(counts).reduce((sum, count) => sum + count, 0);
 }
 
+// The forecast takes such a run to be about to end, which it may well not be.
+export function overruns(run: { elapsed: number; typical: number }): boolean {
+  return run.typical > 0 && run.elapsed > 1.5 * run.typical + 60_000;
+}
+
 // The answer to "will it finish on time?". The deadlines come worst first.
 export function verdictOf(day: Overview): Verdict {
   const worst = day.deadlines.items[0];
@@ -74,6 +79,17 @@ export function verdictOf(day: Overview): Verdict {
     };
   if (worst?.outlook === 'ended_late')
     return { tone: 'warn', title: t('Late'), detail: t('{job} ended {span} after its deadline, {time}.', values) };
+  const slow = day.running.items.find(overruns);
+  if (slow)
+    return {
+      tone: 'warn',
+      title: t('Running long'),
+      detail: t('{job} has run for {span}, and usually takes {usual}. The prediction assumes that it ends now.', {
+        job: slow.job,
+        span: duration(slow.elapsed),
+        usual: duration(slow.typical),
+      }),
+    };
   if (worst?.outlook !== 'on_track')
     return { tone: 'good', title: t('Under way'), detail: t('Nothing has failed, and no deadline is ahead.') };
   return {
