@@ -144,11 +144,14 @@ class CatalogBuilder {
     if (!job.calendar.empty() && calendar == calendars.end()) {
       reject(job, "calendar", fmt::format("{} is not defined{}", job.calendar, nearest_key(job.calendar, calendars)));
     }
+    // An earlier run stands in at the end of a period, but an earlier failure does not.
+    const bool has_stand_in = job.frequency.periodic() && std::ranges::any_of(node.upstreams, [](const Edge& edge) {
+                                return edge.creates && edge.link->on != Link::Outcome::Failure;
+                              });
     std::vector<const DueRule*> upstream;
     for (const Edge& edge : node.upstreams) {
-      if (edge.creates && edge.link->includes_own_date() && !job.frequency.periodic()) {
+      if (edge.creates && edge.link->includes_own_date() && !has_stand_in)
         upstream.push_back(nodes_[edge.upstream].due);
-      }
     }
     DueRules& rules = catalog_.due_rules_;
     node.allowed = rules.own(job, job.calendar.empty() ? nullptr : &calendar->second);

@@ -70,7 +70,8 @@ Verdict judge_delivery(const RunBook& book, RunKey key, const Part& part, bool i
 
 void admit_delivery(RunBook& book, RunKey key, Part part, const Verdict& verdict, bool insist) {
   const Run* existing = book.world().run(key);
-  const bool failed_without_files = existing != nullptr && existing->begun && existing->parts.empty();
+  const bool failed_without_files =
+      existing != nullptr && existing->parts.empty() && (existing->begun || existing->status == Status::Failed);
   if (existing == nullptr || verdict.replaces || failed_without_files) {
     book.open(key, insist ? "operator" : "delivery", existing != nullptr ? existing->options : RunOptions{});
   }

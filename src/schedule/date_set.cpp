@@ -23,6 +23,12 @@ void DateSet::erase(Date date) {
   bits_.resize(bits_.find_last_not_of('\0') + 1);
 }
 
+std::optional<Date> DateSet::first() const {
+  if (empty()) return std::nullopt;
+  const auto index = static_cast<int>(bits_.find_first_not_of('\0'));
+  return Date{(first_byte_ + index) * 8 + std::countr_zero(static_cast<unsigned char>(bits_[index]))};
+}
+
 std::optional<Date> DateSet::last() const {
   if (empty()) return std::nullopt;
   const int byte = first_byte_ + static_cast<int>(bits_.size()) - 1;

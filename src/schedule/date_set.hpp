@@ -25,6 +25,7 @@ class DateSet {
   // The date is kEarliestDate or later.
   void insert(Date date);
   void erase(Date date);
+  std::optional<Date> first() const;
   std::optional<Date> last() const;
   std::vector<Date> dates() const;
 

@@ -154,7 +154,7 @@ class Explainer {
       case Kind::Slot:
         break;
     }
-    return fmt::format("waits for one of the {}, taken by {}", counted(scheduler_.capacity().slots(), "slot"),
+    return fmt::format("waits for a slot ({0} of {0} in use), taken by {1}", scheduler_.capacity().slots(),
                        names(scheduler_.capacity().slot_holders()));
   }
 

@@ -1,6 +1,7 @@
 #include "schedule/links.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace etl {
 namespace {
@@ -20,11 +21,18 @@ std::pair<Date, Date> period_of(Dates kind, Date date) {
   return {date.month_start(), date.month_end()};
 }
 
+// Where a job's past begins, as seen from `date`. One that has only ever been skipped, as a job that follows failures
+// may be, has begun too.
+std::optional<Date> beginning(const JobState& state, Date date) {
+  if (state.first || state.skipped.empty()) return state.first;
+  return state.skipped.first() <= date ? state.skipped.first() : std::nullopt;
+}
+
 std::vector<Date> dates_in_period(const World& world, const Edge& edge, Date date) {
   const Link& link = *edge.link;
   const Date own_start = period_of(link.dates, date).first;
   const auto [from, to] = link.includes_own_date() ? std::pair(own_start, date) : period_of(link.dates, own_start - 1);
-  const std::optional<Date> first = world.states[edge.upstream].first;
+  const std::optional<Date> first = beginning(world.states[edge.upstream], date);
   std::vector<Date> dates;
   std::optional<Date> last_due;
   for (Date day = from; day <= to; ++day) {
@@ -35,6 +43,28 @@ std::vector<Date> dates_in_period(const World& world, const Edge& edge, Date dat
   // An upstream that has yet to run at all must not meet the link by default.
   if (dates.empty() && last_due && (!first || link.includes_own_date())) dates.push_back(*last_due);
   return dates;
+}
+
+bool descends_from(const World& world, JobId id, JobId ancestor) {
+  std::set<JobId> seen{id};
+  for (std::vector<JobId> pending{id}; !pending.empty() && !seen.contains(ancestor);) {
+    const JobNode& node = world.node(pending.back());
+    pending.pop_back();
+    for (const Edge& edge : node.upstreams) {
+      if (seen.insert(edge.upstream).second) pending.push_back(edge.upstream);
+    }
+  }
+  return seen.contains(ancestor);
+}
+
+// A link to earlier dates of a job that has never run waits to learn where that job begins. If that job in turn
+// follows this one, neither would ever begin, so the dates before this one's first are not asked for.
+bool begins_loop(const World& world, const Edge& edge, Date date) {
+  const Link& link = *edge.link;
+  if (link.includes_own_date() || world.states[edge.upstream].first) return false;
+  const Date newest_read = link.days_back > 0 ? date - link.days_back : period_of(link.dates, date).first - 1;
+  const std::optional<Date> first = world.states[edge.dependant].first;
+  return (!first || newest_read < *first) && descends_from(world, edge.upstream, edge.dependant);
 }
 
 }  // namespace
@@ -57,8 +87,9 @@ Date stands_until(const World& world, RunKey key) {
 std::vector<Date> dates_read(const World& world, const Edge& edge, Date date) {
   const Link& link = *edge.link;
   if (link.on == Link::Outcome::Failure) return {date};
+  if (begins_loop(world, edge, date)) return {};
   if (!link.same_date() && link.dates != Dates::Earlier) return dates_in_period(world, edge, date);
-  const std::optional<Date> first = world.states[edge.upstream].first;
+  const std::optional<Date> first = beginning(world.states[edge.upstream], date);
   const Date target = date - link.days_back;
   if (link.days_back > 0 && first && target < *first) return {};
   const auto standing = standing_date(world, {edge.upstream, target});

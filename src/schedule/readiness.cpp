@@ -15,6 +15,7 @@ class Readiness::Findings {
   explicit Findings(std::size_t most) : most_(most) {}
 
   bool enough() const { return list.size() >= most_; }
+  bool names(RunKey key) const { return std::ranges::count(list, std::optional(key), &Blocker::other) > 0; }
   void add(Blocker blocker) {
     if (!enough()) list.push_back(std::move(blocker));
   }
@@ -92,8 +93,14 @@ void Readiness::check_creation(RunKey key, Findings& found) const {
   bool will_be_created = false;
   for (const Edge& edge : node.upstreams) {
     const auto unmet = edge.creates ? first_unmet(world_, edge, {.date = key.date}) : std::nullopt;
-    if (unmet && !edge.link->holds) found.add({Kind::Upstream, RunKey{edge.upstream, *unmet}});
-    will_be_created = will_be_created || unmet.has_value();
+    const RunKey same_date{edge.upstream, key.date};
+    const bool to_come =
+        world_.status(same_date) == Status::Absent ? world_.due(same_date) : world_.run(same_date) != nullptr;
+    const bool may_stand_in = node.job->frequency.periodic() && edge.link->on != Link::Outcome::Failure;
+    if (!unmet || (edge.link->includes_own_date() && !to_come && !may_stand_in)) continue;
+    will_be_created = true;
+    // The others are named with the links, but an alternative is not once another is met.
+    if (!edge.link->holds || edge.link->one_of_several) found.add({Kind::Upstream, RunKey{edge.upstream, *unmet}});
   }
   if (!will_be_created) found.add({Kind::NotAsked});
 }
@@ -131,6 +138,11 @@ void Readiness::check_links(JobId id, const Run& run, Findings& found) const {
     const Edge& edge = edges[(start + step) % edges.size()];
     if (!edge.link->holds) continue;
     const auto unmet = first_unmet(world_, edge, run);
+    // It will be skipped as soon as it is created, so what it waits for is its creation.
+    if (unmet && edge.link->on == Link::Outcome::Failure && world_.run({id, run.date}) == nullptr &&
+        link_is_dead(world_, edge, run.date)) {
+      continue;
+    }
     if (edge.link->one_of_several) {
       alternative_met = alternative_met || !unmet;
       if (unmet) alternatives.push_back({edge.upstream, *unmet});
@@ -143,7 +155,9 @@ void Readiness::check_links(JobId id, const Run& run, Findings& found) const {
     }
   }
   if (alternative_met) return;
-  for (const RunKey upstream : alternatives) found.add({Kind::Upstream, upstream});
+  for (const RunKey upstream : alternatives) {
+    if (!found.names(upstream)) found.add({Kind::Upstream, upstream});
+  }
 }
 
 // Starting another date overwrites what the job holds, so its readers go first.
@@ -170,6 +184,20 @@ void Readiness::check_own_output(JobId id, const Run& run, Findings& found) cons
   }
 }
 
+bool Readiness::output_is_in_use(JobId id) const {
+  const JobState& state = world_.states[id];
+  const Run* next = next_run(id);
+  if (state.running || (next != nullptr && next->origin == "replay" && runs_or_soon_will({id, next->date})))
+    return true;
+  return state.holds && find_unread(world_, {id, *state.holds}, [&](RunKey each) { return runs_or_soon_will(each); });
+}
+
+bool Readiness::runs_or_soon_will(RunKey key) const {
+  if (world_.status(key) != Status::Waiting) return world_.status(key) == Status::Running;
+  const std::vector<Blocker> first = blockers(key, 1);
+  return first.empty() || first[0].passing();
+}
+
 bool Readiness::waits_for(RunKey from, RunKey target) const {
   tracing_circle_ = true;
   std::set<RunKey> seen{from};
@@ -193,10 +221,9 @@ void Readiness::check_staged_inputs(RunKey key, Findings& found) const {
   for (const StagedInput& input : staged_inputs(world_, key)) {
     const JobState& upstream = world_.states[input.run.job];
     const Run* unfinished = upstream.run(input.run.date);
-    const auto reported = [&] { return std::ranges::count(found.list, std::optional(input.run), &Blocker::other) > 0; };
     if (upstream.done.contains(input.run.date) && upstream.holds != input.run.date) {
       found.add({Kind::Overwritten, input.run});
-    } else if (unfinished != nullptr && (!input.optional || unfinished->again) && !reported()) {
+    } else if (unfinished != nullptr && (!input.optional || unfinished->again) && !found.names(input.run)) {
       found.add({Kind::Upstream, input.run});
     }
     if (found.enough()) return;
@@ -214,8 +241,7 @@ void Readiness::check_room(JobId id, const Run& run, Findings& found) const {
   for_each_neighbour(world_, id, [&](JobId other) {
     const std::optional<Date> running = world_.states[other].running;
     if (!running || found.enough() || other == id) return;
-    const std::optional<RunKey> key = RunKey{other, *running};
-    if (std::ranges::count(found.list, key, &Blocker::other) == 0) found.add({Kind::Neighbour, key});
+    if (!found.names({other, *running})) found.add({Kind::Neighbour, RunKey{other, *running}});
   });
   for (Resource& resource : resources_for(world_, id, run)) {
     if (!capacity_.available(resource, id)) found.add({Kind::Resource, {}, 0, std::move(resource)});

@@ -50,6 +50,8 @@ class Readiness {
   const Run* next_run(JobId id) const;
   // The first `most` reasons that a waiting or absent run cannot start; none if it can.
   std::vector<Blocker> blockers(RunKey key, std::size_t most = kAll) const;
+  // Whether the job's output is being written or read, or will be as soon as there is time and room.
+  bool output_is_in_use(JobId id) const;
 
  private:
   class Findings;
@@ -62,6 +64,7 @@ class Readiness {
   void check_staged_inputs(RunKey key, Findings& found) const;
   void check_time(JobId id, const Run& run, Findings& found) const;
   void check_room(JobId id, const Run& run, Findings& found) const;
+  bool runs_or_soon_will(RunKey key) const;
   bool waits_for(RunKey from, RunKey target) const;
 
   const World& world_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "schedule/links.hpp"
 #include "schedule/plan.hpp"
 #include "schedule/successors.hpp"
@@ -30,6 +31,41 @@ bool reads_stale_output(const World& world, RunKey key) {
   });
 }
 
+// "without T.A for 2024-06-28, which was skipped", or nothing.
+std::string skipped_inputs(const World& world, RunKey key) {
+  std::vector<std::string> by_job;
+  std::size_t count = 0;
+  for (const Edge& edge : world.node(key.job).upstreams) {
+    const DateSet& skipped = world.states[edge.upstream].skipped;
+    if (skipped.empty() || edge.link->same_date() || !edge.link->holds) continue;
+    std::vector<std::string> dates;
+    for (const Date date : dates_read(world, edge, key.date)) {
+      if (skipped.contains(date)) dates.push_back(date.iso());
+    }
+    if (!dates.empty()) by_job.push_back(world.job(edge.upstream).name + " for " + join(dates, ", "));
+    count += dates.size();
+  }
+  return count == 0 ? ""
+                    : fmt::format("without {}, which {} skipped", join(by_job, " and "), count == 1 ? "was" : "were");
+}
+
+// The job's unfinished dates, and those still ahead of it on which an upstream's outcome may already rule it out.
+std::set<Date> dates_in_play(const World& world, JobId id) {
+  const JobState& state = world.states[id];
+  std::set<Date> dates;
+  for (const auto& entry : state.open) dates.insert(entry.first);
+  for (const Edge& edge : world.node(id).upstreams) {
+    const JobState& upstream = world.states[edge.upstream];
+    const std::optional<Date> behind = state.first ? state.complete_through : upstream.done.last();
+    const bool on_failure = edge.link->on == Link::Outcome::Failure;
+    const std::optional<Date> last =
+        std::max(upstream.skipped.last(), on_failure ? upstream.done.last() : std::nullopt);
+    if (last <= behind) continue;
+    for (Date date = behind ? *behind + 1 : *upstream.skipped.first(); date <= last; ++date) dates.insert(date);
+  }
+  return dates;
+}
+
 }  // namespace
 
 Scheduler::Scheduler(World world, int slots, const Archive& archive)
@@ -48,10 +84,8 @@ Scheduler::Scheduler(World world, int slots, const Archive& archive)
 void Scheduler::set_catalog(std::shared_ptr<const Catalog> catalog) {
   book_.set_catalog(std::move(catalog));
   for (const JobId id : world().catalog->in_order()) {
-    std::vector<Date> dates;
-    for (const auto& entry : world().states[id].open) dates.push_back(entry.first);
-    for (const Date date : dates) skip_if_ruled_out(book_, {id, date});
-    if (!dates.empty()) book_.wake(id);
+    for (const Date date : dates_in_play(world(), id)) skip_if_ruled_out(book_, {id, date});
+    if (!world().states[id].open.empty()) book_.wake(id);
   }
   timetable_.rebuild();
 }
@@ -60,7 +94,7 @@ Decisions Scheduler::advance() {
   while (const auto id = alarms_.take_due(world().now)) book_.wake(*id);
   timetable_.fire_due();
   look_at_woken_jobs();
-  for (const JobId id : going_back_) book_.wake(id);
+  for (const JobId id : giving_way_) book_.wake(id);
   look_at_woken_jobs();
   dispatch();
   return book_.take_decisions();
@@ -76,7 +110,7 @@ void Scheduler::leave_queue(JobId id) {
 }
 
 void Scheduler::look_at(JobId id) {
-  going_back_.erase(id);
+  giving_way_.erase(id);
   alarms_.set(id, std::nullopt);
   const Run* run = readiness_.next_run(id);
   if (run == nullptr || run->status != Status::Waiting) return leave_queue(id);
@@ -96,9 +130,20 @@ void Scheduler::look_at(JobId id) {
   leave_queue(id);
   const Blocker& blocker = blockers[0];
   if (blocker.until != 0) alarms_.set(id, blocker.until);
-  if (blocker.kind == Kind::Unread && blocker.other->date > key.date) going_back_.insert(id);
+  if (blocker.kind == Kind::Unread && blocker.other->date > key.date) giving_way_.insert(id);
   if (blocker.kind == Kind::Overwritten && world().states[blocker.other->job].displaced.contains(blocker.other->date)) {
-    carry_out(book_, plan_replay(world(), *blocker.other), run->options);
+    replay_for(key, *blocker.other);
+  }
+}
+
+// Replays for two readers must not take the output from each other for ever, so one lets the other's reader go first.
+void Scheduler::replay_for(RunKey reader, RunKey input) {
+  const Plan plan = plan_replay(world(), input);
+  if (std::ranges::any_of(plan.items,
+                          [&](const Plan::Item& item) { return readiness_.output_is_in_use(item.key.job); })) {
+    giving_way_.insert(reader.job);
+  } else {
+    carry_out(book_, plan, world().run(reader)->options);
   }
 }
 
@@ -159,7 +204,9 @@ void Scheduler::end_attempt(RunKey key, const AttemptEnd& end) {
 
 void Scheduler::complete(RunKey key) {
   const Run cause = book_.run(key);
-  book_.close(key, Status::Done, "");
+  const std::string gaps = skipped_inputs(world(), key);
+  book_.close(key, Status::Done, gaps);
+  if (!gaps.empty()) book_.notice("skipped_input", key, fmt::format("{} is done {}", world().label(key), gaps));
   propagate(book_, key, cause);
 }
 

@@ -53,6 +53,7 @@ class Scheduler {
  private:
   void look_at_woken_jobs();
   void look_at(JobId id);
+  void replay_for(RunKey reader, RunKey input);
   void leave_queue(JobId id);
   void dispatch();
   void begin(RunKey key);
@@ -65,7 +66,7 @@ class Scheduler {
   Timetable timetable_;
   DispatchQueue queue_;
   Alarms alarms_;
-  std::set<JobId> going_back_;  // waiting to run an older date; a change anywhere may close a circle around them
+  std::set<JobId> giving_way_;  // waiting to go back or to replay; a change anywhere may clear their way
 };
 
 }  // namespace etl

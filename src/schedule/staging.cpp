@@ -1,5 +1,7 @@
 #include "schedule/staging.hpp"
 
+#include <algorithm>
+#include <map>
 #include <set>
 
 #include "schedule/links.hpp"
@@ -14,6 +16,43 @@ bool waits_to_read(const World& world, const Edge& edge, Date date) {
   const auto start = starts.find(edge.upstream);
   return world.status(reader) == Status::Absent && (start == starts.end() || date >= start->second.reads_from) &&
          still_expected(world, reader);
+}
+
+// A virtual job that is not due stands for an older date of a job that the reader may also reach by another way.
+// That job cannot hold both.
+void keep_newest_of_each_job(std::vector<StagedInput>& inputs) {
+  std::map<JobId, Date> newest;
+  for (const StagedInput& input : inputs) newest[input.run.job] = std::max(newest[input.run.job], input.run.date);
+  std::erase_if(inputs, [&](const StagedInput& input) { return input.run.date < newest[input.run.job]; });
+}
+
+std::vector<StagedInput> outputs_reaching(const World& world, RunKey key) {
+  std::vector<StagedInput> inputs;
+  std::set<std::pair<RunKey, bool>> seen;
+  std::vector<StagedInput> pending{{key, false}};
+  while (!pending.empty()) {
+    const StagedInput reader = pending.back();
+    pending.pop_back();
+    for (const Edge& edge : world.node(reader.run.job).upstreams) {
+      const auto date = edge.staging ? standing_date(world, {edge.upstream, reader.run.date}) : std::nullopt;
+      if (!date) continue;
+      const StagedInput input{{edge.upstream, *date}, reader.optional || edge.link->one_of_several};
+      if (!world.job(edge.upstream).is_virtual) {
+        inputs.push_back(input);
+      } else if (seen.insert({input.run, input.optional}).second) {
+        pending.push_back(input);
+      }
+    }
+  }
+  if (!seen.empty()) keep_newest_of_each_job(inputs);
+  return inputs;
+}
+
+bool reads_newer_output(const World& world, RunKey reader, RunKey output) {
+  return reader.date > output.date &&
+         std::ranges::any_of(outputs_reaching(world, reader), [&](const StagedInput& input) {
+           return input.run.job == output.job && input.run.date > output.date;
+         });
 }
 
 void walk_through_virtual_jobs(const World& world, JobId start, bool upwards, const std::function<void(JobId)>& visit) {
@@ -37,25 +76,7 @@ void walk_through_virtual_jobs(const World& world, JobId start, bool upwards, co
 }  // namespace
 
 std::vector<StagedInput> staged_inputs(const World& world, RunKey key) {
-  std::vector<StagedInput> inputs;
-  if (world.job(key.job).is_virtual) return inputs;
-  std::set<std::pair<RunKey, bool>> seen;
-  std::vector<StagedInput> pending{{key, false}};
-  while (!pending.empty()) {
-    const StagedInput reader = pending.back();
-    pending.pop_back();
-    for (const Edge& edge : world.node(reader.run.job).upstreams) {
-      const auto date = edge.staging ? standing_date(world, {edge.upstream, reader.run.date}) : std::nullopt;
-      if (!date) continue;
-      const StagedInput input{{edge.upstream, *date}, reader.optional || edge.link->one_of_several};
-      if (!world.job(edge.upstream).is_virtual) {
-        inputs.push_back(input);
-      } else if (seen.insert({input.run, input.optional}).second) {
-        pending.push_back(input);
-      }
-    }
-  }
-  return inputs;
+  return world.job(key.job).is_virtual ? std::vector<StagedInput>{} : outputs_reaching(world, key);
 }
 
 std::optional<RunKey> find_unread(const World& world, RunKey key, const std::function<bool(RunKey)>& wanted) {
@@ -72,7 +93,7 @@ std::optional<RunKey> find_unread(const World& world, RunKey key, const std::fun
         const RunKey reader{edge->dependant, date};
         if (date > output.date && world.status({output.job, date}) == Status::Skipped) continue;
         const bool unread = waits_to_read(world, *edge, date);
-        if (unread && wanted(reader)) return reader;
+        if (unread && wanted(reader) && !reads_newer_output(world, reader, key)) return reader;
         const bool passes_on = world.job(reader.job).is_virtual && (unread || world.status(reader) == Status::Done);
         if (passes_on && seen.insert(reader).second) pending.push_back(reader);
       }

@@ -1,5 +1,7 @@
 #include "rig/paper_site.hpp"
 
+#include <stdexcept>
+
 #include "base/json.hpp"
 #include "schedule/explain.hpp"
 
@@ -87,8 +89,11 @@ void PaperSite::end(const std::string& job, const AttemptEnd& end) {
 }
 
 std::vector<std::string> PaperSite::run_to_rest() {
-  for (std::vector<JobId> busy; !(busy = scheduler_->capacity().slot_holders()).empty();)
+  constexpr std::size_t kMostStarts = 10'000;
+  for (std::vector<JobId> busy; !(busy = scheduler_->capacity().slot_holders()).empty();) {
+    if (starts_.size() > starts_reported_ + kMostStarts) throw std::runtime_error("the scheduler never comes to rest");
     end(world().job(busy[0]).short_name());
+  }
   std::vector<std::string> started;
   while (starts_reported_ < starts_.size()) started.push_back(brief(starts_[starts_reported_++]));
   return started;

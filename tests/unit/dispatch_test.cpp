@@ -20,7 +20,7 @@ TEST(Dispatch, HigherPriorityGoesFirstAndBackfillLast) {
   site.run("OLD", "2024-01-01", {.backfill = 1, .backfill_cap = 1});
   site.run("LOW", kDate);
   site.run("HIGH", kDate);
-  EXPECT_EQ(site.why("LOW", kDate), "waits for one of the 1 slot, taken by T.FIRST");
+  EXPECT_EQ(site.why("LOW", kDate), "waits for a slot (1 of 1 in use), taken by T.FIRST");
   EXPECT_THAT(site.run_to_rest(), ElementsAre("FIRST 06-01", "HIGH 06-01", "LOW 06-01", "OLD 01-01"));
 }
 

@@ -127,6 +127,47 @@ TEST(Staging, WhatAReplayOverwritesUnreadIsPutBack) {
   EXPECT_THAT(site.run_to_rest(), ElementsAre("LOAD 06-02", "SLOW 06-02"));
 }
 
+TEST(Staging, OfTwoDatesOfOneJobThatReachAReaderTheNewerCounts) {
+  PaperSite site(
+      R"({"name": "LOAD", "source": "S"}, {"name": "V", "virtual": true, "after": "LOAD", "frequency": "month_end"},
+                    {"name": "BOOK", "after": ["LOAD", "V"]})");
+  site.deliver("S", "2024-05-31");
+  site.deliver("S", "2024-06-01");
+  EXPECT_THAT(site.run_to_rest(), ElementsAre("LOAD 05-31", "BOOK 05-31", "LOAD 06-01", "BOOK 06-01"));
+}
+
+TEST(Staging, TwoReplaysDoNotTakeTheOutputFromEachOtherForEver) {
+  PaperSite site(
+      R"({"name": "LOAD", "source": "S"}, {"name": "V", "virtual": true, "after": "LOAD", "frequency": "month_end"},
+                    {"name": "OLD", "source": "O", "after": "V", "window": "20:00-22:00"},
+                    {"name": "NEW", "after": "LOAD", "window": "20:00-22:00"})",
+      "2024-07-01 20:00", {.slots = 1});
+  site.deliver("S", "2024-05-31");
+  site.deliver("O", "2024-05-31");
+  site.run_to_rest();
+  site.set_time("2024-07-02 12:00");
+  site.deliver("S", "2024-06-01");
+  site.deliver("O", "2024-06-01");
+  EXPECT_THAT(site.run_to_rest(), ElementsAre("LOAD 06-01"));
+  site.set_time("2024-07-02 20:00");
+  EXPECT_THAT(site.run_to_rest(), ElementsAre("NEW 06-01", "LOAD 05-31", "OLD 06-01"));
+}
+
+TEST(Order, ADeliveryStartsARunThatHadFailedWithoutOne) {
+  PaperSite site(kLoadAndTransform);
+  mark_run(site.book(), site.key("LOAD", "2024-06-01"), Status::Failed, "the sender is down");
+  site.deliver("S", "2024-06-01");
+  EXPECT_THAT(site.run_to_rest(), ElementsAre("LOAD 06-01", "BOOK 06-01"));
+}
+
+TEST(Skip, ReachesAJobThatIsAddedAfterwards) {
+  PaperSite site(R"({"name": "A", "source": "S"})");
+  skip(site, "A", "2024-06-02");
+  site.apply(R"({"name": "A", "source": "S"}, {"name": "B", "after": "A", "frequency": "daily"})");
+  deliver_three_days(site);
+  EXPECT_THAT(site.run_to_rest(), ElementsAre("A 06-01", "B 06-01", "A 06-03", "B 06-03"));
+}
+
 TEST(Stale, ARerunMarksWhatWasBuiltOnItAndAReplayDoesNot) {
   PaperSite site(
       R"({"name": "A", "source": "S"}, {"name": "B", "after": "A"}, {"name": "B2", "after": "A"}, {"name": "C", "after": "B"})");

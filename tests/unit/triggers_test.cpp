@@ -156,6 +156,52 @@ TEST(OffsetLink, WaitsForTheEarlierDateButNotBeforeTheUpstreamsFirst) {
   EXPECT_THAT(site.why("B", "2024-06-03"), HasSubstr("waits for T.A for 2024-06-02"));
 }
 
+TEST(OffsetLink, ALoopThroughTheDayBeforeBeginsAndIsExplained) {
+  PaperSite site(R"({"name": "A", "source": "S", "after": [{"job": "B", "offset": -1}]}, {"name": "B", "after": "A"})");
+  EXPECT_EQ(site.why("B", "2024-06-01"), "waits for T.A, which waits for source S: no control file has arrived");
+  site.deliver("S", "2024-06-01");
+  site.deliver("S", "2024-06-02");
+  EXPECT_THAT(site.run_to_rest(), ElementsAre("A 06-01", "B 06-01", "A 06-02", "B 06-02"));
+}
+
+TEST(OffsetLink, AJobThatHasOnlyEverBeenSkippedHasBegun) {
+  PaperSite site(R"({"name": "A", "source": "S"}, {"name": "MEND", "after": [{"job": "A", "on": "failure"}]},
+                    {"name": "B", "after": ["A", {"job": "MEND", "offset": -1}]})");
+  site.deliver("S", "2024-06-01");
+  EXPECT_THAT(site.run_to_rest(), ElementsAre("A 06-01", "B 06-01"));
+}
+
+TEST(PeriodLink, RecordsTheSkippedDatesThatARunDidWithout) {
+  PaperSite site(R"({"name": "A", "source": "S"},
+                    {"name": "M", "frequency": "month_end", "after": [{"job": "A", "dates": "month"}]})");
+  site.deliver("S", "2024-06-27");
+  skip_dates(site.book(), site.id("A"), day("2024-06-28"), day("2024-06-29"), "no file");
+  site.deliver("S", "2024-06-30");
+  site.run_to_rest();
+  EXPECT_EQ(site.find(site.key("M", "2024-06-30"))->message,
+            "without T.A for 2024-06-28, 2024-06-29, which were skipped");
+  EXPECT_THAT(site.notices("skipped_input"), ElementsAre("M 06-30"));
+}
+
+TEST(UpstreamTrigger, APeriodicJobThatFollowsFailuresIsNotDueWhenNothingCanFail) {
+  PaperSite site(
+      R"({"name": "A", "source": "S", "frequency": "weekdays"}, {"name": "B", "source": "SB", "after": "MEND"},
+                    {"name": "MEND", "frequency": "month_end", "after": [{"job": "A", "on": "failure"}]})");
+  site.deliver("SB", "2024-06-30");
+  EXPECT_THAT(site.run_to_rest(), ElementsAre("B 06-30"));
+}
+
+TEST(UpstreamTrigger, ARunThatNothingWillCreateIsNotSaidToBeAboutToStart) {
+  PaperSite site(R"({"name": "A", "source": "SA"}, {"name": "B", "source": "SB", "frequency": "mon"})");
+  site.deliver("SB", "2024-06-03");
+  site.fail("B");
+  site.deliver("SA", "2024-06-04");
+  site.run_to_rest();
+  site.apply(R"({"name": "A", "source": "SA"}, {"name": "B", "source": "SB", "frequency": "mon"},
+                {"name": "C", "after_any": ["A", "B"]})");
+  EXPECT_THAT(site.why("C", "2024-06-04"), HasSubstr("gets one only from `etlctl run`"));
+}
+
 TEST(Links, WhereTheUpstreamIsNotDueItsLatestEarlierDateCounts) {
   PaperSite site(R"({"name": "RATES", "source": "R", "frequency": "mon"}, {"name": "CALLS", "source": "C"},
                     {"name": "FEES", "after": ["RATES", "CALLS"]})");
