@@ -19,6 +19,7 @@ struct Doubler : etlauto::Plugin {
     const std::string then = step.option("then");
     if (then == "throw") throw std::runtime_error("asked to throw");
     if (then == "crash") std::raise(SIGKILL);
+    if (then == "abort") std::raise(SIGABRT);
     if (then == "commit") step.execute("COMMIT");
     if (then != "swallow") return;
     try {

@@ -107,6 +107,28 @@ TEST_F(Warehouse, ForQuotedFilesTheLoadCountsTheRecords) {
   }
 }
 
+TEST_F(Warehouse, APluginThatCrashesOrHasTheWrongVersionFailsItsOwnRunAndNothingElse) {
+  const fs::path built = install_prefix() / "test-plugins";
+  for (const char* name : {"doubler.so", "swapped.so"})
+    fs::copy_file(built / "doubler.so", site.home().plugins() / name);
+  site.sql("CREATE TABLE t (id INTEGER, v TEXT); CREATE TABLE u (id INTEGER, v TEXT); INSERT INTO t VALUES (1, 'a')");
+  site.apply(R"({"name": "CRASH", "steps": [{"plugin": "doubler", "then": "abort"}]},
+                {"name": "WRONG", "steps": [{"plugin": "swapped", "then": "end"}]},
+                {"name": "GOOD", "steps": [{"plugin": "doubler", "then": "end"}]})");
+  fs::copy_file(built / "wrong_version.so", site.home().plugins() / "swapped.so", fs::copy_options::overwrite_existing);
+  site.up();
+  const pid_t master = site.pid_of("etlmaster");
+  for (const std::string job : {"CRASH", "WRONG", "GOOD"}) {
+    site.ctl({"run", "T." + job, "--date", kDate});
+    EXPECT_EQ(site.wait(job, kDate), job == "GOOD" ? 0 : 1);
+  }
+  EXPECT_THAT(site.run("CRASH", kDate).value("message", ""),
+              HasSubstr("crashed: plugin doubler was killed by signal 6"));
+  EXPECT_THAT(site.run("WRONG", kDate).value("message", ""), HasSubstr("99"));
+  EXPECT_EQ(site.sql("SELECT count(*) FROM u"), "2");
+  EXPECT_EQ(site.pid_of("etlmaster"), master);
+}
+
 TEST_F(Warehouse, ApplyReportsAPluginsOwnComplaintWithItsPlace) {
   const Finished apply =
       site.try_ctl({"apply", site.job_file(R"({"name": "A", "steps": [{"plugin": "load", "tabel": "t"}]})")});
