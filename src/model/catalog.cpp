@@ -1,6 +1,7 @@
 #include "model/catalog.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -171,8 +172,8 @@ class CatalogBuilder {
       has_output[id] =
           !job.keeps_dates && (!job.is_virtual || std::ranges::any_of(nodes_[id].upstreams, &Edge::staging));
     }
-    for (auto id = catalog_.order_.rbegin(); id != catalog_.order_.rend(); ++id) {
-      JobNode& node = nodes_[*id];
+    for (const JobId id : std::views::reverse(catalog_.order_)) {
+      JobNode& node = nodes_[id];
       if (node.job->is_virtual && std::ranges::none_of(node.dependants, &Edge::staging)) {
         for (Edge& edge : node.upstreams) edge.staging = false;
       }

@@ -77,8 +77,9 @@ int restore_store(const Invocation& invocation) {
   const fs::path draft = var / "restoring.db";
   for (const char* suffix : {"-wal", "-shm"}) fs::remove(draft.native() + suffix);
   const Fd copy = open_file(draft, O_WRONLY | O_CREAT | O_TRUNC);
-  for (std::string block(1 << 20, '\0');
-       const std::size_t size = read_some(backup.get(), block.data(), block.size(), origin);) {
+  std::string block(1 << 20, '\0');
+  for (std::size_t size = block.size(); size > 0;) {
+    size = read_some(backup.get(), block.data(), block.size(), origin);
     write_all(copy.get(), std::string_view(block).substr(0, size), draft);
   }
   sync_fd(copy.get(), draft);
