@@ -97,6 +97,7 @@ class ExportStep {
     std::string control;
     std::int64_t& total = context_.result.counts["read"];
     std::int64_t blurred = 0;
+    std::int64_t guarded = 0;
     TextRows rows;
     std::size_t taken = 0;
     const auto more = [&] { return taken < rows.size() || (taken = 0, cursor.next(rows)); };
@@ -112,6 +113,7 @@ class ExportStep {
       writer.finish();
       total += writer.records();
       blurred += writer.blurred();
+      guarded += writer.guarded();
       control += fmt::format("{} {} {}\n", name, fs::file_size(drafts.draft(name)), writer.records());
       context_.log("{}: {}", name, counted(writer.records(), "row"));
     } while (more());
@@ -119,6 +121,11 @@ class ExportStep {
       context_.warn(
           fmt::format(R"({} empty or ending in spaces, which a load of this format drops; "format": "csv" keeps them)",
                       counted(blurred, "text")));
+    }
+    if (guarded > 0) {
+      context_.warn(
+          fmt::format(R"({} got a ' in front, so as not to run as a formula; "for_spreadsheet": false leaves them)",
+                      counted(guarded, "text")));
     }
     return control;
   }

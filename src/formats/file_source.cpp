@@ -39,7 +39,7 @@ void FileSource::start(std::size_t width) {
 
 void FileSource::match_header(const std::vector<std::string>& header) {
   order_.clear();
-  if (names_.empty() || header.empty() || header == names_) return;
+  if (names_.size() != width_ || header.empty() || header == names_) return;
   for (const std::string& name : names_) {
     order_.push_back(std::ranges::find(header, to_lower(name), to_lower) - header.begin());
   }

@@ -63,8 +63,9 @@ std::string_view RecordWriter::spell(std::string_view value, const Type& type) {
   }
   const std::size_t start = value.find_first_not_of(' ');
   const bool formula = start != kNone && std::string_view("=+-@\t\r").find(value[start]) != kNone;
-  const bool negative_number = type.is_number() || (type.kind == Kind::Other && split_decimal(value));
-  return for_spreadsheet_ && formula && !negative_number ? (scratch_ = "'").append(value) : value;
+  if (!for_spreadsheet_ || !formula || type.is_number() || split_decimal(value)) return value;
+  ++guarded_;
+  return (scratch_ = "'").append(value);
 }
 
 void RecordWriter::add_delimited(std::string_view value) {

@@ -23,6 +23,8 @@ class RecordWriter {
   std::int64_t records() const { return records_; }
   // Texts that were empty or ended in spaces, which a format without quotes cannot tell from NULL and padding.
   std::int64_t blurred() const { return blurred_; }
+  // Texts that were given a ' in front.
+  std::int64_t guarded() const { return guarded_; }
 
  private:
   void add_record(const std::string_view* fields, bool is_header);
@@ -43,6 +45,7 @@ class RecordWriter {
   std::string scratch_;
   std::int64_t records_ = 0;
   std::int64_t blurred_ = 0;
+  std::int64_t guarded_ = 0;
 };
 
 }  // namespace etl::data

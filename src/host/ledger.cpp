@@ -59,18 +59,22 @@ std::string Ledger::this_step() {
 
 std::optional<Attempt> Ledger::open() {
   ensure_table(connection_, "etl_ledger", columns(connection_.dialect()));
+  // The step's own SQL may go on to choose another schema.
+  if (const std::string_view query = connection_.dialect().ledger_schema; !query.empty()) {
+    table_ = connection_.quote(connection_.value(std::string(query)).value()) + ".etl_ledger";
+  }
   return find();
 }
 
 std::optional<Attempt> Ledger::find() {
-  const std::vector<Row> rows = connection_.rows("SELECT state, counts, delivered FROM etl_ledger WHERE " + this_step());
+  const std::vector<Row> rows = connection_.rows("SELECT state, counts, delivered FROM " + table_ + " WHERE " + this_step());
   if (rows.empty()) return std::nullopt;
   return Attempt{rows[0][0] == "done", Json::parse(rows[0][1].value_or("{}")).get<Counts>(), rows[0][2].value_or("")};
 }
 
 bool Ledger::claim(bool started_before, const std::string& delivered) {
   if (started_before) {
-    return connection_.execute("UPDATE etl_ledger SET attempts = attempts + 1 WHERE state = 'started' AND " +
+    return connection_.execute("UPDATE " + table_ + " SET attempts = attempts + 1 WHERE state = 'started' AND " +
                                this_step()) == 1;
   }
   try {
@@ -88,16 +92,14 @@ bool Ledger::claim(bool started_before, const std::string& delivered) {
 }
 
 void Ledger::record_load(const std::string& table, const LoadRecord& load) {
-  const std::int64_t order = connection_.count("SELECT COUNT(*) FROM etl_ledger WHERE " + this_run());
+  const std::int64_t order = connection_.count("SELECT COUNT(*) FROM " + table_ + " WHERE " + this_run());
   connection_.execute(fmt::format(
-      "UPDATE etl_ledger SET target = {}, fingerprint = {}, target_rows = {}, began_empty = {:d}, load_order = {} WHERE {}",
-      connection_.literal(table), connection_.literal(load.fingerprint), load.rows, load.began_empty, order, this_step()));
+      "UPDATE {} SET target = {}, fingerprint = {}, target_rows = {}, began_empty = {:d}, load_order = {} WHERE {}", table_, connection_.literal(table), connection_.literal(load.fingerprint), load.rows, load.began_empty, order, this_step()));
 }
 
 void Ledger::finish(const Counts& counts) {
   const std::int64_t changed = connection_.execute(fmt::format(
-      "UPDATE etl_ledger SET state = 'done', counts = {}, finished_utc = '{:%F %T}' WHERE state = 'started' AND {}",
-      connection_.literal(dump_json(Json(counts))), fmt::gmtime(wall_clock() / kSecond), this_step()));
+      "UPDATE {} SET state = 'done', counts = {}, finished_utc = '{:%F %T}' WHERE state = 'started' AND {}", table_, connection_.literal(dump_json(Json(counts))), fmt::gmtime(wall_clock() / kSecond), this_step()));
   if (changed != 1) fail("the step's row in etl_ledger is gone: something that it called rolled the transaction back");
 }
 
@@ -105,8 +107,8 @@ std::vector<LoadRecord> Ledger::loads_into(const std::string& table) {
   std::vector<LoadRecord> loads;
   for (const Row& row : connection_.rows(
            fmt::format("SELECT delivery, generation, fingerprint, target_rows, began_empty, CASE WHEN {} THEN 1 END "
-                       "FROM etl_ledger WHERE {} AND target = {} ORDER BY generation, load_order",
-                       this_step(), this_run(), connection_.literal(table)))) {
+                       "FROM {} WHERE {} AND target = {} ORDER BY generation, load_order",
+                       this_step(), table_, this_run(), connection_.literal(table)))) {
     loads.push_back({row[0] == kNoDelivery ? "" : row[0].value(), parse_integer(row[1].value()).value(),
                      row[2].value_or(""), parse_integer(row[3].value()).value(), row[4] == "1", row[5].has_value()});
   }

@@ -55,6 +55,7 @@ class Ledger {
 
   Connection& connection_;
   LedgerKey key_;
+  std::string table_ = "etl_ledger";
 };
 
 struct RunName {

@@ -168,7 +168,7 @@ class TwoTables final : public History {
   // Rows are updated where they can be, since other tables may refer to them.
   void undo_today() override {
     const KeyedSql back(connection_, table_, ended_in_.sql, setting_.mapping.keys);
-    const std::string ended_today = fmt::format("s.{} = {}", end_, ends_today_);
+    const std::string ended_today = fmt::format("etl_s.{} = {}", end_, ends_today_);
     back.update(back.from_source(without_fields(setting_.target.columns, setting_.mapping.keys)), {.when = ended_today});
     connection_.execute(fmt::format("DELETE FROM {} WHERE {}", table_, starts_today_));
     back.insert_missing(back.from_source(setting_.target.columns), {.when = ended_today});

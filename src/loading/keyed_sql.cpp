@@ -26,12 +26,28 @@ std::int64_t KeyedSql::run(std::string_view pattern, const std::string& set, con
       fmt::arg("keys", connection_.name_list(keys_)), fmt::arg("table_keys", connection_.name_list(keys_, table_ + "."))));
 }
 
-std::int64_t KeyedSql::update(const Assignments& assignments, const Where& where) const {
-  if (assignments.empty()) return 0;
+std::string KeyedSql::set_list(const Assignments& assignments) const {
   const std::string owner = connection_.dialect().qualifies_assignments ? table_ + "." : "";
   std::vector<std::string> set;
   for (const auto& [column, value] : assignments) set.push_back(fmt::format("{}{} = {}", owner, column, value));
-  return run(connection_.dialect().update_from, join(set, ", "), where);
+  return join(set, ", ");
+}
+
+std::int64_t KeyedSql::update(const Assignments& assignments, const Where& where) const {
+  return assignments.empty() ? 0 : run(connection_.dialect().update_from, set_list(assignments), where);
+}
+
+std::int64_t KeyedSql::upsert(const Schema& columns, const std::string& when) const {
+  const Dialect& dialect = connection_.dialect();
+  Assignments changes = from_source(without_fields(columns, keys_));
+  for (auto& [column, value] : changes) value = fmt::format(fmt::runtime(dialect.upsert_value), column);
+  std::int64_t updated = 0;
+  for (const std::string_view statement : split(dialect.upsert, ';')) {
+    updated = connection_.count(fmt::format(fmt::runtime(statement), fmt::arg("table", table_), fmt::arg("source", source_), fmt::arg("when", when),
+        fmt::arg("columns", connection_.name_list(columns)), fmt::arg("values", connection_.name_list(columns, "etl_s.")),
+        fmt::arg("keys", connection_.name_list(keys_)), fmt::arg("key", connection_.quote(keys_[0].name)), fmt::arg("set", set_list(changes))));
+  }
+  return updated;
 }
 
 std::int64_t KeyedSql::remove(const Where& where) const { return run(connection_.dialect().delete_using, "", where); }
@@ -39,13 +55,13 @@ std::int64_t KeyedSql::remove(const Where& where) const { return run(connection_
 // A join, since SQLite would scan a table with no index once for each row of a NOT EXISTS.
 std::int64_t KeyedSql::insert_missing(const Assignments& assignments, const Where& where) const {
   return insert_select(connection_, table_, assignments,
-                       fmt::format("FROM {0} s LEFT JOIN {1} ON {2} AND {3} WHERE {1}.{4} IS NULL AND {5}", source_, table_,
+                       fmt::format("FROM {0} etl_s LEFT JOIN {1} ON {2} AND {3} WHERE {1}.{4} IS NULL AND {5}", source_, table_,
                                    match_, where.own, connection_.quote(keys_[0].name), where.when));
 }
 
 std::int64_t KeyedSql::copy_to(const std::string& other, const Assignments& assignments, const Where& where) const {
   return insert_select(connection_, other, assignments,
-                       fmt::format("FROM {} s JOIN {} ON {} WHERE {} AND {}", source_, table_, match_, where.own, where.when));
+                       fmt::format("FROM {} etl_s JOIN {} ON {} WHERE {} AND {}", source_, table_, match_, where.own, where.when));
 }
 
 std::string KeyedSql::differs(const Schema& columns) const {
@@ -56,14 +72,14 @@ std::string KeyedSql::differs(const Schema& columns) const {
     std::string_view pattern = kind == Kind::Other ? dialect.other_differs : "";
     if (pattern.empty() && (kind == Kind::Text || kind == Kind::Other)) pattern = dialect.text_differs;
     const std::string column = connection_.quote(field.name);
-    tests.push_back(fmt::format(fmt::runtime(pattern.empty() ? dialect.differs : pattern), table_ + "." + column, "s." + column));
+    tests.push_back(fmt::format(fmt::runtime(pattern.empty() ? dialect.differs : pattern), table_ + "." + column, "etl_s." + column));
   }
   // Paired off, as a chain of a thousand would pass SQLite's limit on depth.
   for (std::size_t i = 0; i + 1 < tests.size(); i += 2) tests.push_back("(" + tests[i] + " OR " + tests[i + 1] + ")");
   return tests.empty() ? "1 = 0" : "(" + tests.back() + ")";
 }
 
-std::string KeyedSql::absent() const { return fmt::format("NOT EXISTS (SELECT 1 FROM {} s WHERE {})", source_, match_); }
+std::string KeyedSql::absent() const { return fmt::format("NOT EXISTS (SELECT 1 FROM {} etl_s WHERE {})", source_, match_); }
 
 std::int64_t insert_select(Connection& connection, const std::string& table, const Assignments& assignments,
                            const std::string& rest) {

@@ -70,6 +70,7 @@ class Load {
     };
     if (!error_table.empty()) context_.after_failure = report_rejects;
     mapping_ = map_columns(plan_, table_, input_.source.names(), context_.parameters, dates_);
+    warn_of_missing_fields();
     if (const auto refusal = attempt(connection_, [&] { pass(false); })) {
       context_.log("the database refused a row ({}); starting over to find each such row", *refusal);
       pass(true);
@@ -77,6 +78,16 @@ class Load {
     rejects_.finish(counts_["read"]);
     report_rejects();
     context_.log("{}: {} in {}", table_.name, counted(counts_["read"], "row"), format_duration(steady_clock() - start));
+  }
+
+  // By position a missing field rejects its row, but a header that has lost one would pass unnoticed.
+  void warn_of_missing_fields() {
+    if (!plan_.mapping.columns.empty()) return;
+    if (plan_.mode == Mode::Upsert || plan_.mode == Mode::History) return;
+    const Schema missing = without_fields(table_.without_default, mapping_.columns);
+    if (missing.empty()) return;
+    context_.warn(fmt::format(R"(the input has no field for {}, so {} gets NULL there; if that is meant, say so under "values")",
+                              join(field_names(missing), ", "), table_.name));
   }
 
   void pass(bool careful) {

@@ -135,7 +135,7 @@ std::int64_t WorkTable::settle() {
 
 std::int64_t WorkTable::count_kept(const RowRange& range) {
   if (range.whole && !mapping_.flagged) return rows_ - duplicates_;
-  return connection_.count(fmt::format("SELECT COUNT(*) FROM {} s WHERE {}{}", sql_, range.condition(),
+  return connection_.count(fmt::format("SELECT COUNT(*) FROM {} etl_s WHERE {}{}", sql_, range.condition(),
                                        mapping_.flagged ? " AND etl_action NOT IN ('D', 'd')" : ""));
 }
 

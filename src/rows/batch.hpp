@@ -47,6 +47,17 @@ class Column {
     return holds_bytes_ ? bytes(row) : std::string_view(reinterpret_cast<const char*>(&numbers_[row]), 8);
   }
 
+  // Pulls the values, which another core wrote, into this one's cache. One sweep costs less than the misses of
+  // reading many columns side by side.
+  void warm() const {
+    const auto sweep = [](const void* start, std::size_t size) {
+      for (std::size_t at = 0; at < size; at += 64) __builtin_prefetch(static_cast<const char*>(start) + at);
+    };
+    if (!holds_bytes_) return sweep(numbers_.data(), numbers_.size() * sizeof numbers_[0]);
+    sweep(offsets_.data(), offsets_.size() * sizeof offsets_[0]);
+    sweep(bytes_.data(), offsets_.back());
+  }
+
  private:
   bool holds_bytes_ = false;
   std::vector<std::uint8_t> validity_;

@@ -96,7 +96,7 @@ Type declared_type(std::string_view declaration, const Dialect& dialect) {
   }
   // Text would be stored there as its character codes.
   if (dialect.mysql_text && declared.is({"bit"})) {
-    return {.kind = Kind::Integer, .bits = std::min(declared.figure(0, 1), 63), .is_unsigned = true};
+    return declared.figure(0, 1) == 1 ? Type{.kind = Kind::Integer, .bits = 1, .is_unsigned = true} : Type{.kind = Kind::Binary};
   }
   return {.kind = Kind::Other};
 }

@@ -35,8 +35,10 @@ struct Dialect {
 
   // The catalogue, given the literals {table}, {schema} and {name}. Without these, ODBC describes the table.
   std::string_view table_query;    // its full name; whether it has transactions; whether it may be truncated
-  std::string_view columns_query;  // name, declared type, whether required; no generated columns
+  std::string_view columns_query;  // name, declared type, whether required, whether it has a default; none generated
   std::string_view indexes_query;  // how to drop and to make again each index that nothing else depends on
+  std::string_view upsert_keys_query;  // index and column, of the unique keys by which `upsert` is right
+  std::string_view ledger_schema;  // the schema that etl_ledger is now found in
   bool loose_types = false;        // declared types are not enforced
 
   // Column types
@@ -58,13 +60,16 @@ struct Dialect {
   std::string_view drop_work = "DROP TABLE {work}";
   std::string_view record_cast = "VARCHAR(4000)";
 
-  // Changing the rows of {table} that {match} one of {source}, called s, by key, and meet the conditions {own}, on
+  // Changing the rows of {table} that {match} one of {source}, called etl_s, by key, and meet the conditions {own}, on
   // the table alone, and {when}.
   std::string_view update_from =
-      "MERGE INTO {table} USING {source} s ON ({match}) WHEN MATCHED AND {own} AND {when} THEN UPDATE SET {set}";
+      "MERGE INTO {table} USING {source} etl_s ON ({match}) WHEN MATCHED AND {own} AND {when} THEN UPDATE SET {set}";
   bool qualifies_assignments = false;
   std::string_view delete_using =
-      "DELETE FROM {table} WHERE {own} AND EXISTS (SELECT 1 FROM {source} s WHERE {match} AND {when})";
+      "DELETE FROM {table} WHERE {own} AND EXISTS (SELECT 1 FROM {source} etl_s WHERE {match} AND {when})";
+  // The database's own upsert, where it beats an UPDATE and an INSERT. The last statement gives the rows updated.
+  std::string_view upsert;
+  std::string_view upsert_value;  // the new value of a column
   // Must tell NULL from a value and, for text, one letter case from the other.
   std::string_view differs = "({0} <> {1} OR ({0} IS NULL AND {1} IS NOT NULL) OR ({0} IS NOT NULL AND {1} IS NULL))";
   std::string_view text_differs;

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "warehouse/cancellation.hpp"
+#include "base/text.hpp"
 
 namespace etl::data {
 namespace {
@@ -60,11 +60,13 @@ void OdbcConnection::start(const ConnectionSettings& settings) {
 }
 
 std::unique_ptr<Cursor> OdbcConnection::open(const std::string& sql) {
-  return open_odbc_cursor(connection_, sql, dialect());
+  // This driver declares a cursor for whatever starts with WITH, which fails if it writes.
+  const bool disguised = driver_ == Driver::Postgres && to_upper(sql.substr(0, 4)) == "WITH";
+  return open_odbc_cursor(connection_, disguised ? "/**/ " + sql : sql, dialect());
 }
 
 std::unique_ptr<Cursor> OdbcConnection::stream(const std::string& sql) {
-  if (driver_ != Driver::Mariadb) return open(sql);
+  if (driver_ != Driver::Mariadb) return driver_ == Driver::Postgres ? open_odbc_cursor(connection_, sql, dialect()) : open(sql);
   if (!in_transaction_) execute(kReadCommitted);
   return open_paged_cursor(*this, sql);
 }

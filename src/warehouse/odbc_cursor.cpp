@@ -111,6 +111,15 @@ class OdbcCursor final : public Cursor {
     }
   }
 
+  // As text, drivers give six digits, and a single needs up to nine.
+  std::string_view read_single(SQLUSMALLINT column, const Type& type) {
+    float single = 0;
+    SQLLEN length = 0;
+    statement_.check(SQLGetData(statement_.get(), column, SQL_C_FLOAT, &single, sizeof single, &length));
+    if (length == SQL_NULL_DATA) return {};
+    return format_number(type, std::bit_cast<std::int64_t>(static_cast<double>(single)), digits_);
+  }
+
   bool fetch(TextRowsBuilder& row) override {
     if (statement_.check(SQLFetch(statement_.get())) == SQL_NO_DATA) {
       pass_further_results();
@@ -118,6 +127,10 @@ class OdbcCursor final : public Cursor {
     }
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       const Type& type = columns_[i].type;
+      if (type.kind == Kind::Float && type.bits == 32) {
+        row.add(read_single(i + 1, type));
+        continue;
+      }
       const std::string_view value = read_value(i + 1, type.kind == Kind::Binary);
       if (type.kind == Kind::Binary && !is_null(value)) {
         row.add(to_hex(value));
@@ -131,6 +144,7 @@ class OdbcCursor final : public Cursor {
   void interrupt() override { SQLCancel(statement_.get()); }
 
   OdbcHandle statement_;
+  ValueBuffer digits_{};
   std::string buffer_ = std::string(4096, '\0');
 };
 

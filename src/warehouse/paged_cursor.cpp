@@ -73,10 +73,12 @@ std::unique_ptr<Cursor> open_paged_cursor(Connection& connection, const std::str
     connection.execute("CREATE OR REPLACE TEMPORARY TABLE etl_result (etl_place BIGINT AUTO_INCREMENT PRIMARY KEY) "
 "ENGINE = Aria ROW_FORMAT = DYNAMIC AS " + sql);
   } catch (const Error& error) {
-    // A read-only account, or two columns of one name. If the query itself is at fault, it now fails in its own words.
+    // An account that may only read, two columns of one name, or a warning that strict mode makes an error here.
+    // If the query itself is at fault, it now fails in its own words.
     const std::string_view reason = error.what();
     const auto says = [&](std::string_view part) { return reason.find(part) != std::string_view::npos; };
-    if (!says("denied") && !says("column name") && !says("syntax") && !says("read-only")) throw;
+    const bool of_the_table = dynamic_cast<const UnknownNameError*>(&error) != nullptr || dynamic_cast<const RefusedError*>(&error) != nullptr;
+    if (!of_the_table && !says("No database selected") && !says("read-only")) throw;
     auto cursor = connection.open(sql);
     if (connection.on_notice) connection.on_notice(fmt::format("the whole result is held in memory: {}", reason));
     return cursor;

@@ -3,6 +3,7 @@
 #include "rows/values.hpp"
 #include "warehouse/cancellation.hpp"
 #include "warehouse/sqlite_native.hpp"
+#include "warehouse/writeback.hpp"
 
 namespace etl::data {
 namespace {
@@ -149,6 +150,10 @@ class SqliteWriter final : public TableWriter {
     throw_if_cancelled();
     if (!insert_) insert_ = prepare_sqlite(database_, sql_);
     for (std::size_t i = 0; i < window_.feeds.size(); ++i) window_.feeds[i].column = &batch.columns[i];
+    if (count == batch.rows) {
+      for (const Feed& feed : window_.feeds) feed.column->warm();
+      if (++batches_ == kBatchesBeforeWriteback) writeback_ = start_writeback(sqlite3_db_filename(database_, "main"));
+    }
     window_.first = first;
     window_.end = first + count;
     const std::int64_t before = sqlite3_total_changes64(database_);
@@ -161,8 +166,12 @@ class SqliteWriter final : public TableWriter {
   }
 
  private:
+  static constexpr int kBatchesBeforeWriteback = 32;
+
   sqlite3* database_;
   std::string module_;
+  int batches_ = 0;
+  std::jthread writeback_;
   std::string sql_;
   Window window_;
   SqliteStatement insert_{nullptr, sqlite3_finalize};

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <map>
+
 #include "base/text.hpp"
 #include "rows/values.hpp"
 
@@ -65,6 +68,7 @@ Table describe_table(Connection& connection, std::string_view name) {
     table.may_truncate = found[0][2] == "1";
     for (const Row& row : ask_catalogue(connection, dialect.columns_query, name)) {
       table.columns.push_back({row[0].value(), declared_type(row[1].value_or(""), dialect), row[2] != "1"});
+      if (row[3] != "1") table.without_default.push_back(table.columns.back());
     }
   }
   if (table.columns.size() > kMaxColumns) fail("table {} has more columns than the limit of {}", name, kMaxColumns);
@@ -77,6 +81,12 @@ std::vector<IndexDefinition> rebuildable_indexes(Connection& connection, std::st
     indexes.push_back({row[0].value(), row[1].value()});
   }
   return indexes;
+}
+
+bool upserts_natively(Connection& connection, std::string_view name, const Schema& keys) {
+  std::map<Value, std::vector<std::string>> indexes;
+  for (const Row& row : ask_catalogue(connection, connection.dialect().upsert_keys_query, name)) indexes[row[0]].push_back(row[1].value());
+  return std::ranges::any_of(indexes, [&](const auto& index) { return std::ranges::is_permutation(index.second, field_names(keys)); });
 }
 
 bool table_answers(Connection& connection, const std::string& table) {

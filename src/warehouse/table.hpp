@@ -19,6 +19,7 @@ struct Table {
   Schema columns;  // without those that the database computes
   bool transactional = true;
   bool may_truncate = false;
+  Schema without_default;  // the columns known to be NULL if they are given nothing
 
   // Throws with the nearest name if there is no such column.
   std::size_t position(std::string_view column) const;
@@ -33,6 +34,9 @@ struct IndexDefinition {
 };
 // The indexes that can be dropped and made again inside a transaction with nothing lost.
 std::vector<IndexDefinition> rebuildable_indexes(Connection& connection, std::string_view name);
+
+// Whether the database's own upsert by these columns does just what an UPDATE and an INSERT would.
+bool upserts_natively(Connection& connection, std::string_view name, const Schema& keys);
 
 // Outside a transaction: whether the table is there for this account.
 bool table_answers(Connection& connection, const std::string& table);

@@ -104,6 +104,16 @@ TEST_P(Conformance, AttemptsAtOnceTakeEffectOnce) {
   EXPECT_EQ(all(), Lines{"1|a"});
 }
 
+TEST_P(Conformance, AScriptMayChooseAnotherSchema) {
+  if (on("sqlite") || standard()) GTEST_SKIP() << "there is no statement for it";
+  const std::string other = GetParam().name + "_other";
+  sql(fmt::format("CREATE SCHEMA {0}; CREATE TABLE {0}.t (id INTEGER)", other));
+  const std::string choice = pick("", "SET search_path TO ", "USE ") + other;
+  EXPECT_EQ(run(R"({"plugin": "sql", "sql": ")" + choice + R"json(; INSERT INTO t VALUES (1)"})json").summary(),
+            "1 inserted");
+  EXPECT_EQ(rows("SELECT state FROM etl_ledger"), Lines{"done"});
+}
+
 TEST_P(Conformance, AFailedStatementUndoesThoseBeforeIt) {
   sql(kTable);
   EXPECT_THAT(

@@ -78,6 +78,19 @@ TEST_P(Conformance, UpsertInsertsUpdatesAndDeletesByKey) {
   EXPECT_EQ(all(), expected);
 }
 
+TEST_P(Conformance, UpsertOfWholeRowsCountsAlikeAndMatchesOnlyByItsKey) {
+  for (const std::string other : {"", " UNIQUE"}) {
+    sql("DROP TABLE IF EXISTS s; CREATE TABLE s (a INTEGER, b VARCHAR(4), v INTEGER" + other +
+        ", PRIMARY KEY (b, a));"
+        "INSERT INTO s VALUES (1, 'x', 1), (2, 'x', 2), (3, 'x', 3)");
+    const std::string step = R"({"plugin": "load", "table": "s", "mode": "upsert", "key": ["a", "b"], "flag": "op"})";
+    EXPECT_EQ(run(step, {"1|x|1|U\n2|x|20|U\n3|x||D\n4|x|4|I\n"}).summary(),
+              "4 read, 1 inserted, 2 updated, 1 deleted");
+    EXPECT_EQ(rows("SELECT * FROM s ORDER BY a"), (Lines{"1|x|1", "2|x|20", "4|x|4"}));
+    EXPECT_EQ(run(step, {"5|x|4|I\n"}).outcome, other.empty() ? StepOutcome::Done : StepOutcome::Failed);
+  }
+}
+
 TEST_P(Conformance, DuplicatesFollowTheStatedRule) {
   sql("CREATE TABLE t (id INTEGER, v VARCHAR(9))");
   const std::string file = "1|a\n2|\n1|A\n2|\n1|a\n1|b\n";
@@ -115,6 +128,16 @@ TEST_P(Conformance, ColumnsAreMappedFilledAndTranslated) {
                  "ORDER BY id"),
             (Lines{"1|M|1990-02-01|x06|2024-06-01|f1.dat", "2|~|~|x06|2024-06-01|f1.dat"}));
   EXPECT_EQ(rows("SELECT n FROM audit ORDER BY n"), (Lines{"0", "2"}));
+}
+
+TEST_P(Conformance, AHeaderThatLacksAColumnRaisesAWarning) {
+  if (standard()) GTEST_SKIP() << "a query does not describe defaults";
+  sql("CREATE TABLE t (id INTEGER, lost INTEGER, filled INTEGER DEFAULT 7)");
+  EXPECT_THAT(run(R"({"plugin": "load", "table": "t", "header": true})", {"id\n1\n"}).warnings,
+              ::testing::ElementsAre(HasSubstr("no field for lost, so")));
+  EXPECT_EQ(run(R"({"plugin": "load", "table": "t", "header": true, "values": {"lost": null}})", {"id\n2\n"}).warnings,
+            Lines{});
+  EXPECT_EQ(all(), (Lines{"1|~|7", "2|~|7"}));
 }
 
 TEST_P(Conformance, AFailureAfterTheRowsUndoesThem) {

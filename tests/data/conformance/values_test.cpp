@@ -32,6 +32,13 @@ TEST_P(Conformance, EveryTypeReadsBackUnchanged) {
             Lines{"3"});
 }
 
+TEST_P(Conformance, ASingleKeepsAllItsDigits) {
+  sql("CREATE TABLE t (id INTEGER, x " + pick("REAL", "REAL", "FLOAT") + ")");
+  EXPECT_EQ(load("", "1|16777215\n2|0.1\n3|1.2345678\n4|\n"), "4 read, 4 inserted");
+  EXPECT_EQ(rows("SELECT id, x FROM t WHERE id > 1 ORDER BY id"), (Lines{"2|0.1", "3|1.2345678", "4|~"}));
+  EXPECT_EQ(std::stod(rows("SELECT x FROM t WHERE id = 1").at(0)), 16777215);
+}
+
 TEST_P(Conformance, ALongDecimalIsKeptOrRejectedWithTheCause) {
   sql("CREATE TABLE t (id INTEGER, fee DECIMAL(17,2))");
   const std::string result = load("", "1|99999999999999.99\n");

@@ -192,7 +192,10 @@ TEST_F(Steps, TheSchemaAndTheManualListEveryOption) {
       EXPECT_NE(manual.find("`" + known.back() + "`"), std::string::npos) << *option;
     }
     Lines listed;
-    for (const auto& property : schema["definitions"][name]["properties"].items()) listed.push_back(property.key());
+    for (const auto& property : schema["definitions"][name]["properties"].items()) {
+      // The keys that every step has are only let through here.
+      if (property.value().is_object()) listed.push_back(property.key());
+    }
     EXPECT_THAT(listed, ::testing::UnorderedElementsAreArray(known)) << name;
   }
 }
