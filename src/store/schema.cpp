@@ -118,6 +118,8 @@ std::span<const char* const> store_migrations() {
 }
 
 std::unique_ptr<Database> open_store_for_writing(const fs::path& file, std::span<const char* const> migrations) {
+  // A writer that was killed may have left a commit that is readable but not on disk, and we are about to act on it.
+  if (const fs::path log = file.native() + "-wal"; fs::exists(log)) sync_path(log);
   // A writing connection would fold the log into the file as it closed, even of a store that it refused.
   if (fs::exists(file) && !fs::exists(file.native() + "-journal")) {
     usable_format(Database(file, Database::Access::Read), file, migrations.size());

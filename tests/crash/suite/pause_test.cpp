@@ -27,6 +27,7 @@ class Pause : public testing::Test {
     wire.arm({"etlstep before unlink"});
     deliver(kPausedDate);
     ASSERT_TRUE(eventually([&] { return wire.halted() != 0; }));
+    ASSERT_TRUE(fs::exists(site.home().warehouse_file().native() + "-journal"));
     paused = processes_of(site);
     std::erase_if(paused, [](const OwnProcess& each) { return each.attempt.empty(); });
     ASSERT_EQ(paused.size(), 2U);

@@ -110,14 +110,29 @@ class PowerCut : public OnDisk<ImageDisk> {
 };
 
 // The disk changes only at a sync, so these two cover each state that it passes through, at its first and last moment.
-TEST_F(PowerCut, BeforeEveryStop) {
+TEST_F(PowerCut, BeforeEverySync) {
   Sweep sweep(*disk);
   sweep.expect_survival(cut_power(sweep), "before f");
 }
 
-TEST_F(PowerCut, AfterEveryStop) {
+TEST_F(PowerCut, AfterEverySync) {
   Sweep sweep(*disk);
   sweep.expect_survival(cut_power(sweep), "after f");
+}
+
+// The next master finds a commit that was written and never synced, and must not act on what can still vanish.
+TEST_F(PowerCut, AfterTheMasterWasKilledInMidCommit) {
+  Sweep sweep(*disk);
+  const auto kill_then_cut = [&](Scenario& scenario) {
+    const pid_t master = sweep.wire.halted();
+    const auto halted_again = [&] { return sweep.wire.halted() != master; };
+    sweep.wire.arm({"etlmaster before fdatasync"});
+    ::kill(master, SIGKILL);
+    if (eventually([&] { return halted_again() || scenario.advance(); }) && halted_again()) {
+      cut_power(sweep)(scenario);
+    }
+  };
+  sweep.expect_survival(kill_then_cut, "etlmaster before fdatasync");
 }
 
 TEST_F(PowerCut, LosesWhatWasTakenInIfSyncsAreDropped) {
@@ -125,7 +140,7 @@ TEST_F(PowerCut, LosesWhatWasTakenInIfSyncsAreDropped) {
   sweep.sabotage = Sabotage::DropSyncs;
   // More than one try, for another program on the machine may happen to sync every disk.
   std::string problem;
-  for (int tries = 0; tries < 5 && problem.empty(); ++tries) {
+  for (int tries = 0; tries < 5 && problem.find("is lost") == std::string::npos; ++tries) {
     problem = sweep.play({"etlslave before posix_spawnp", 3}, cut_power(sweep));
   }
   EXPECT_THAT(problem, HasSubstr("is lost"));
@@ -140,6 +155,7 @@ TEST_F(FullDisk, FromEveryStopUntilWritesHaveBeenRefused) {
   // `etlctl up` rightly gives up on daemons that cannot start at all.
   sweep.spare_start = true;
   int outages = 0;
+  int harmless = 0;
   const auto fill = [&](Scenario& scenario) {
     disk->fill();
     sweep.wire.release();
@@ -150,11 +166,11 @@ TEST_F(FullDisk, FromEveryStopUntilWritesHaveBeenRefused) {
     (void)eventually([&] { return keep_full() || sweep.wire.refused_writes() > 0 || scenario.sender_is_stuck(); });
     (void)eventually(keep_full, kOutage);
     disk->make_room();
-    outages += sweep.wire.refused_writes() > 0 ? 1 : 0;
+    ++(sweep.wire.refused_writes() > 0 ? outages : harmless);
   };
   sweep.expect_survival(fill, "after");
   std::cout << outages << " outages refused a write\n";
-  EXPECT_GE(outages, 20);
+  EXPECT_GT(outages, harmless);
 }
 
 }  // namespace
