@@ -8,6 +8,7 @@
 #include <boost/asio/steady_timer.hpp>
 #include <list>
 #include <optional>
+#include <tuple>
 
 #include "base/error.hpp"
 
@@ -39,7 +40,7 @@ class Socket : public Connection, public std::enable_shared_from_this<Socket> {
     if (address.is_v6() && address.to_v6().is_v4_mapped())
       address = asio::ip::make_address_v4(asio::ip::v4_mapped, address.to_v6());
     peer.address = address.to_string();
-    socket_.set_option(tcp::no_delay(true), gone);
+    std::ignore = socket_.set_option(tcp::no_delay(true), gone);
     ++census_->open;
   }
   Socket(const Socket&) = delete;
@@ -84,7 +85,7 @@ class Socket : public Connection, public std::enable_shared_from_this<Socket> {
     if (!socket_.is_open()) return;
     stop_waiting();
     error_code ignored;
-    socket_.close(ignored);
+    std::ignore = socket_.close(ignored);
     --census_->open;
   }
 
@@ -127,7 +128,7 @@ class Socket : public Connection, public std::enable_shared_from_this<Socket> {
   // Closing with unread input would reset the connection, and the peer might lose the answer.
   void drain(Millis deadline) {
     error_code ignored;
-    socket_.shutdown(tcp::socket::shutdown_send, ignored);
+    std::ignore = socket_.shutdown(tcp::socket::shutdown_send, ignored);
     block_.resize(std::max<std::size_t>(block_.size(), 16384));
     socket_.async_read_some(asio::buffer(block_),
                             guarded(deadline, [this, deadline](std::size_t) { drain(deadline); }));
