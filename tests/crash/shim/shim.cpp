@@ -42,7 +42,7 @@ void pass(const char* side, const char* call) {
   Board::Point point{};
   std::snprintf(point.data(), point.size(), "%s %s %s", program_invocation_short_name, side, call);
   if (const unsigned index = board->passed++; index < board->trace.size()) board->trace[index] = point;
-  if (board->countdown > 0 && point == board->wanted && --board->countdown == 0) {
+  if (board->countdown > 0 && point == board->wanted && board->countdown.fetch_sub(1) == 1) {
     for (board->halted = ::getpid(); board->halted == ::getpid();) ::usleep(200);
   }
   errno = error;
