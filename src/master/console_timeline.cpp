@@ -100,6 +100,9 @@ class Timeline {
     row["start_text"] = world_.zone.format(bar.span.start);
     row["finish_text"] = world_.zone.format(bar.span.finish);
     row["critical"] = bar.critical;
+    // A failed run's own bar is that of its rerun.
+    if (const auto failure = world_.status(key(id)) == Status::Failed ? board_.last_attempt(key(id)) : std::nullopt)
+      row["failure"] = {{"start", failure->start}, {"finish", failure->finish}};
     if (const auto deadline = board_.deadline(key(id))) row["deadline"] = *deadline;
     return row;
   }
@@ -126,7 +129,7 @@ class Timeline {
     }
     const Millis length = std::max(range.finish - range.start, kSecond);
     result["from"] = range.start - length / 50;
-    result["to"] = range.start + length + length / 15;
+    result["to"] = range.start + length + length / 11;
     const auto* fitting = std::ranges::find_if(kSteps, [&](Millis step) { return length / step < kMostTicks; });
     const Millis step = fitting != kSteps.end() ? *fitting : (length / kMostTicks / kDay + 1) * kDay;
     const Instant midnight = world_.zone.at(world_.zone.day_of(range.start));

@@ -304,6 +304,7 @@ export const CHINESE = {
     '它读取的上游数据此后已重跑，请重跑以更新结果。',
   'Why it has not started': '为何尚未启动',
   'It follows no other job.': '它不依赖其他作业。',
+  'waits for': '等待',
   satisfied: '已满足',
   'not yet': '未满足',
   Steps: '步骤',

@@ -120,6 +120,7 @@ export interface Bar extends Run {
   start_text: string;
   finish_text: string;
   critical: boolean;
+  failure?: { start: number; finish: number };
   deadline?: number;
 }
 export interface Moment {

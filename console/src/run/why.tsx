@@ -58,7 +58,7 @@ function Cause({ step, run, root }: { step: ChainStep; run: RunState; root: bool
         )}
         {step.date !== run.date && ` (${step.date})`}{' '}
         {kind && root && <Badge tone={step.kind === 'failed' ? 'bad' : 'warn'}>{t(kind)}</Badge>}{' '}
-        {step.text.replace(/^failed: /, '')}
+        {step.text.replace(/^failed: /, '').replace(/^waits for(?= [A-Z0-9_]+\.)/, t('waits for'))}
       </span>
       {elsewhere && step.kind === 'failed' && <ActionButton name="rerun" job={job} date={step.date} />}
       {elsewhere && step.kind === 'held' && <ActionButton name="release" job={job} />}

@@ -20,7 +20,7 @@ function summary(bar: Bar): string {
   return [
     `${bar.job}: ${bar.start_text} – ${bar.finish_text}`,
     `${t('waiting')}: ${duration(bar.queued - bar.waiting)}`,
-    `${t('queued')}: ${duration(bar.start - bar.queued)}`,
+    `${t('queued')}: ${duration(Math.max(0, (bar.failure ?? bar).start - bar.queued))}`,
     `${t('running')}: ${duration(bar.finish - bar.start)}`,
   ].join('\n');
 }
@@ -33,7 +33,8 @@ function Track({ bar, axis, now }: { bar: Bar; axis: Axis; now: number }) {
   return (
     <span class="track">
       {piece('wait', bar.waiting, bar.queued)}
-      {piece('queue', bar.queued, bar.start)}
+      {piece('queue', bar.queued, (bar.failure ?? bar).start)}
+      {bar.failure && piece('bar failed', bar.failure.start, bar.failure.finish)}
       {piece(`bar ${bar.look}${ended ? '' : ' predicted'}`, bar.start, bar.finish)}
       {bar.look === 'running' && piece('bar running', bar.start, now)}
       {bar.deadline !== undefined &&

@@ -27,13 +27,16 @@ struct View {
 std::vector<View> views_of(const Night& night) {
   const std::string on = "&on=" + night.date.iso();
   const std::string past = "?date=" + (night.date - 20).iso();
+  const std::string next = "?date=" + (night.date + 1).iso();
   return {
       {"overview", "overview", ".verdict"},
+      {"overview-next", "overview" + next, ".verdict"},
       {"overview-past", "overview" + past, ".verdict"},
       {"grid", "grid?toggled=BIL", ".rows .mark"},
       {"grid-62-days", "grid?days=62&filter=FEES", ".rows .mark"},
       {"graph", "graph?job=" + night.waiting_job, ".node"},
-      {"timeline", "timeline", ".track .bar"},
+      {"timeline", "timeline", ".track .predicted"},
+      {"timeline-next", "timeline" + next, ".track .predicted"},
       {"timeline-critical", "timeline?critical=1", ".track .bar"},
       {"timeline-past", "timeline" + past, ".track .bar"},
       {"run-waiting", "graph?job=" + night.waiting_job + "&run=" + night.waiting_job + on, "body:has(.node) .chain"},
