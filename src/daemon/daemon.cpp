@@ -1,5 +1,6 @@
 #include "daemon/daemon.hpp"
 
+#include <dlfcn.h>
 #include <sys/prctl.h>
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
@@ -26,6 +27,14 @@ void end_with_supervisor() {
   ::unsetenv(kSupervisorVariable);
 }
 
+// libsystemd brings five libraries with it, so it is loaded only when systemd is listening.
+void notify_systemd(const char* state) {
+  if (std::getenv("NOTIFY_SOCKET") == nullptr) return;
+  static void* const library = ::dlopen("libsystemd.so.0", RTLD_NOW);
+  if (library == nullptr) fail("cannot load libsystemd.so.0 to report to systemd");
+  reinterpret_cast<decltype(&sd_notify)>(::dlsym(library, "sd_notify"))(0, state);
+}
+
 Home entered(Home home) {
   act_as_owner(home);
   return home;
@@ -47,15 +56,16 @@ int Daemon::serve() {
   lock_.announce_ready();
   log_info("etlauto " ETL_VERSION " is ready in {}", home_.root().native());
   // The watchdog is fed from the loop itself, so systemd restarts a daemon that hangs.
-  std::uint64_t watchdog_micros = 0;
+  const char* limit = std::getenv("WATCHDOG_USEC");
+  const std::int64_t watchdog_micros = parse_integer(limit != nullptr ? limit : "").value_or(0);
   Timer watchdog(loop_, [&] {
-    ::sd_notify(0, "WATCHDOG=1");
-    watchdog.ring_within(static_cast<Millis>(watchdog_micros / 4000));
+    notify_systemd("WATCHDOG=1");
+    watchdog.ring_within(watchdog_micros / 4000);
   });
-  if (::sd_watchdog_enabled(1, &watchdog_micros) > 0) watchdog.ring_within(0);
-  ::sd_notify(0, "READY=1");
+  if (watchdog_micros > 0) watchdog.ring_within(0);
+  notify_systemd("READY=1");
   loop_.run();
-  ::sd_notify(0, "STOPPING=1");
+  notify_systemd("STOPPING=1");
   log_info("stopped");
   return 0;
 }
