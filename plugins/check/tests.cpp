@@ -106,6 +106,7 @@ TableTest references(const ObjectReader& entry) {
     const Table parent = describe_table(connection, context.parameters.expand(name));
     const Schema fields = subject.columns(names);
     std::vector<std::string> match;
+    match.reserve(fields.size());
     for (std::size_t i = 0; i < fields.size(); ++i) {
       match.push_back(fmt::format("p.{} = t.{}", connection.quote(parent.column(theirs[i]).name),
                                   connection.quote(fields[i].name)));

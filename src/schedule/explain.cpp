@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/text.hpp"
+#include "schedule/staging.hpp"
 
 namespace etl {
 namespace {
@@ -109,10 +110,14 @@ class Explainer {
 
   std::string overwritten(RunKey key, RunKey input) const {
     const std::optional<Date> holds = world_.states[input.job].holds;
-    const std::string remedy =
-        world_.states[input.job].displaced.contains(input.date)
-            ? "it is replayed when nothing else is in the way"
-            : fmt::format("`etlctl run {} --date {}` replays it first", world_.job(key.job).name, key.date.iso());
+    std::string remedy =
+        fmt::format("`etlctl run {} --date {}` replays it first", world_.job(key.job).name, key.date.iso());
+    if (world_.states[input.job].displaced.contains(input.date)) {
+      const auto exists = [&](RunKey reader) { return world_.run(reader) != nullptr; };
+      const auto reader = holds ? find_unread(world_, {input.job, *holds}, exists) : std::nullopt;
+      remedy = "it is replayed when nothing else is in the way";
+      if (reader) remedy += fmt::format(", such as {}, which has yet to read that date", world_.label(*reader));
+    }
     return fmt::format("needs the output of {}, but that job now holds {}; {}", world_.label(input),
                        holds ? holds->iso() : "nothing", remedy);
   }

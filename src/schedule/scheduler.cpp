@@ -94,9 +94,14 @@ Decisions Scheduler::advance() {
   while (const auto id = alarms_.take_due(world().now)) book_.wake(*id);
   timetable_.fire_due();
   look_at_woken_jobs();
-  for (const JobId id : giving_way_) book_.wake(id);
-  look_at_woken_jobs();
-  dispatch();
+  // What a job gives way to may be changed by a start, too.
+  for (bool started = true; started;) {
+    for (const JobId id : giving_way_) book_.wake(id);
+    look_at_woken_jobs();
+    const std::size_t running = giving_way_.empty() ? 0 : capacity_.slot_holders().size();
+    dispatch();
+    started = !giving_way_.empty() && capacity_.slot_holders().size() != running;
+  }
   return book_.take_decisions();
 }
 

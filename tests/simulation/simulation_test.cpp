@@ -38,6 +38,11 @@ TEST(Simulation, CalmNightsFinishWithNoHelpButForFailures) {
   play_seeds(Temper::Calm, {"  start", "  done", "  skipped", "failure", "interruption", "restart", "resume"});
 }
 
+TEST(Simulation, AReplayThatGaveWayIsTakenUpAsSoonAsAStartAllowsIt) {
+  Tally tally;
+  EXPECT_EQ(play(12824, Temper::Calm, tally), std::nullopt);
+}
+
 TEST(Simulation, UntidyDeliveriesBreakNoRule) {
   play_seeds(Temper::Untidy, {"correction accepted", "correction put off", "delivery bypassed", "  replay"});
 }

@@ -7,26 +7,28 @@
 namespace etl::bench {
 namespace {
 
-std::vector<std::string> ddl(const Shape& shape, const std::string& table, bool indexed) {
-  if (!indexed) return {shape.table(table)};
-  return {shape.table(table, ", PRIMARY KEY (cdr_id)"), fmt::format("CREATE INDEX {0}_caller ON {0} (caller)", table)};
+// `indexed` is the column of the secondary index; without one the table has no key either.
+std::vector<std::string> ddl(const Shape& shape, const std::string& table, const std::string& indexed) {
+  if (indexed.empty()) return {shape.table(table)};
+  return {shape.table(table, ", PRIMARY KEY (cdr_id)"),
+          fmt::format("CREATE INDEX {0}_{1} ON {0} ({1})", table, indexed)};
 }
 
 Contender our_load(const Site& site, const Shape& shape, const fs::path& file, const std::string& connection,
-                   bool indexed) {
+                   const std::string& indexed = {}) {
   return {"etlctl load", [=, &site](int) { site.reset(connection, "ours", ddl(shape, "ours", indexed)); },
           [=, &site](int) {
             return site.etlctl({"load", file, "--table", "ours", "--encoding", "gbk", "--connection", connection,
-                                "--mode", indexed ? "replace" : "append"});
+                                "--mode", indexed.empty() ? "append" : "replace"});
           },
           [=, &site] { return site.checksum(connection, shape, "ours"); }};
 }
 
-void against_client(const Site& site, const Shape& shape, std::int64_t rows, bool indexed) {
+void against_client(const Site& site, const Shape& shape, std::int64_t rows, const std::string& indexed = {}) {
   const fs::path file = site.sample(shape, "gbk", rows);
   const fs::path twin = site.sample(shape, site.peer_encoding(), rows);
   compare(fmt::format("{}: {} rows, {} MB{}", shape.name, rows, fs::file_size(file) / 1'000'000,
-                      indexed ? ", with a key and an index" : ""),
+                      indexed.empty() ? "" : ", with a key and an index on " + indexed),
           {{site.pick("sqlite3 .import", "psql \\copy", "LOAD DATA LOCAL"),
             [&](int) { site.reset("peer", "theirs", ddl(shape, "theirs", indexed)); },
             [&](int) { return site.client(site.import(shape, twin, "theirs")); },
@@ -56,13 +58,15 @@ Cost row_at_a_time(const Site& site, const fs::path& file) {
 
 }  // namespace
 
-void measure_load(const Site& site, std::int64_t rows) { against_client(site, call_records(), rows, false); }
-void measure_indexed(const Site& site, std::int64_t rows) { against_client(site, call_records(), rows, true); }
+void measure_load(const Site& site, std::int64_t rows) { against_client(site, call_records(), rows); }
+void measure_indexed(const Site& site, std::int64_t rows) {
+  for (const char* column : {"imsi", "caller"}) against_client(site, call_records(), rows, column);
+}
 
 void measure_shapes(const Site& site, std::int64_t rows) {
-  against_client(site, narrow_records(), rows * 2, false);
-  against_client(site, wide_records(), rows / 25, false);
-  against_client(site, long_text_records(), rows / 100, false);
+  against_client(site, narrow_records(), rows * 2);
+  against_client(site, wide_records(), rows / 25);
+  against_client(site, long_text_records(), rows / 100);
 }
 
 void measure_generic(const Site& site, std::int64_t rows) {
@@ -72,7 +76,7 @@ void measure_generic(const Site& site, std::int64_t rows) {
   compare(fmt::format("standard ODBC: {} call records", rows / 20),
           {{"a row at a time", [&](int) { site.reset("generic", "theirs", {shape.table("theirs")}); },
             [&](int) { return row_at_a_time(site, file); }, [&] { return site.checksum("generic", shape, "theirs"); }},
-           our_load(site, shape, file, "generic", false)});
+           our_load(site, shape, file, "generic")});
 }
 
 void measure_memory(const Site& site, std::int64_t rows) {
