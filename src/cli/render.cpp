@@ -75,7 +75,8 @@ std::function<void(const Json&)> plain_table(const char* if_empty, const std::ve
     for (const char* key : keys) headings.push_back(to_upper(key));
     table(list, if_empty, headings, [&](const Json& each) {
       Row cells;
-      for (const std::string_view key : keys) cells.push_back(key == "job" ? job_of(each) : text(each, key.data()));
+      cells.reserve(keys.size());
+      for (const char* key : keys) cells.push_back(std::string_view(key) == "job" ? job_of(each) : text(each, key));
       return cells;
     });
   };

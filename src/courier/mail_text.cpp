@@ -35,7 +35,8 @@ std::string body_text(std::string_view text) {
     for (const char& c : line) {
       const bool plain = is_printable(c) && c != '=' && (c != ' ' || &c != &line.back());
       const std::string piece = plain ? std::string(1, c) : escaped(c);
-      if ((width += piece.size()) > kLongestLine) {
+      width += piece.size();
+      if (width > kLongestLine) {
         body += "=\r\n";
         width = piece.size();
       }

@@ -28,7 +28,8 @@ class StepRunner {
     } catch (const std::exception& error) {
       note_failure(error.what());
     }
-    if (result_.outcome == StepOutcome::Done && result_.message.empty()) result_.message = describe_counts(result_.counts);
+    if (result_.outcome == StepOutcome::Done && result_.message.empty())
+      result_.message = describe_counts(result_.counts);
     return result_;
   }
 
@@ -69,7 +70,8 @@ class StepRunner {
     plugin.prepare();
     for (connection_->begin(); ledger_ && !ledger_->claim(earlier.has_value(), delivered_); connection_->begin()) {
       connection_->rollback();
-      if (settled_by(earlier = ledger_->find())) return;
+      earlier = ledger_->find();
+      if (settled_by(earlier)) return;
     }
     claimed_ = true;
     plugin.run();
@@ -118,7 +120,8 @@ class StepRunner {
       const std::optional<Attempt> left = claimed_ ? roll_back() : std::nullopt;
       // Only the answer to the commit was lost, or another attempt has done the step since.
       if (left && left->done && left->delivered == delivered_ && settled_by(left)) return;
-      if (left && !partly_done_) result_.message += "; the database had already committed part of the step, as DDL makes some do";
+      if (left && !partly_done_)
+        result_.message += "; the database had already committed part of the step, as DDL makes some do";
       partly_done_ = partly_done_ || left;
     } catch (const std::exception& error) {
       // The server rolls back for a lost connection, and the next attempt learns from the ledger what is left.
@@ -161,7 +164,8 @@ std::string describe_counts(const Counts& counts) {
   Counts others = counts;
   for (const char* name : {"read", "inserted", "updated", "deleted", "unchanged", "duplicate", "rejected"}) {
     const auto count = others.extract(name);
-    if (count && (count.mapped() != 0 || count.key() == "read")) parts.push_back(fmt::format("{} {}", count.mapped(), name));
+    if (count && (count.mapped() != 0 || count.key() == "read"))
+      parts.push_back(fmt::format("{} {}", count.mapped(), name));
   }
   for (const auto& [name, count] : others) parts.push_back(fmt::format("{} {}", count, name));
   return join(parts, ", ");

@@ -36,8 +36,10 @@ MappingPlan read_mapping(const ObjectReader& options) {
     options.reject("rename", "goes by name and \"columns\" by position; give one of them");
   }
   for (const auto& [column, codes] : options.members("translate")) {
-    if (!codes->is_object() || codes->empty()) options.reject("translate", R"(must look like {"sex": {"M": "1", "F": "2"}})");
-    for (const auto& [code, value] : codes->items()) mapping.translate[column][code] = read_value(options, "translate", value);
+    if (!codes->is_object() || codes->empty())
+      options.reject("translate", R"(must look like {"sex": {"M": "1", "F": "2"}})");
+    for (const auto& [code, value] : codes->items())
+      mapping.translate[column][code] = read_value(options, "translate", value);
   }
   return mapping;
 }
@@ -48,7 +50,8 @@ RejectLimit read_limit(const ObjectReader& options) {
   const std::string text = given->get<std::string>();
   double percent = -1;
   const char* end = std::from_chars(text.data(), text.data() + text.size(), percent).ptr;
-  if (trim(end) != "%" || !(percent >= 0 && percent <= 100)) {
+  const bool in_range = percent >= 0 && percent <= 100;
+  if (trim(end) != "%" || !in_range) {
     options.reject("max_rejects", R"(must be a number of rows, or a share of them such as "0.5%")");
   }
   return {.percent = percent};
@@ -60,7 +63,8 @@ HistoryPlan read_history(const ObjectReader& options) {
                       .start_column = options.text("start_column", "start_date"),
                       .end_column = options.text("end_column", "end_date"),
                       .table = options.text("history_table")};
-  if (open_end == nullptr || !open_end->is_null()) history.open_end = options.date("open_end").value_or(Date::parse("9999-12-31")).iso();
+  if (open_end == nullptr || !open_end->is_null())
+    history.open_end = options.date("open_end").value_or(Date::parse("9999-12-31")).iso();
   return history;
 }
 
@@ -91,25 +95,26 @@ void check_combination(const LoadPlan& plan, const ObjectReader& options) {
 }  // namespace
 
 std::vector<std::string_view> load_keys() {
-  return {"table",       "mode",          "columns",    "rename",      "values",       "defaults",
-          "translate",   "date_column",   "file_column", "key",        "flag",         "duplicates",
-          "distinct",    "input",         "start_column", "end_column", "open_end",    "history_table",
-          "work_table",  "max_rejects",   "error_table", "rebuild_indexes", "before",  "after"};
+  return {"table",           "mode",        "columns",  "rename",        "values",     "defaults",    "translate",
+          "date_column",     "file_column", "key",      "flag",          "duplicates", "distinct",    "input",
+          "start_column",    "end_column",  "open_end", "history_table", "work_table", "max_rejects", "error_table",
+          "rebuild_indexes", "before",      "after"};
 }
 
 LoadPlan read_load_plan(const ObjectReader& options) {
-  LoadPlan plan{.table = options.required_text("table"),
-                .mode = static_cast<Mode>(options.choice("mode", {"append", "replace", "snapshot", "upsert", "history"})),
-                .mapping = read_mapping(options),
-                .key = options.texts("key"),
-                .duplicates = static_cast<Duplicates>(options.choice("duplicates", {"last", "first", "fail"})),
-                .distinct = options.flag("distinct"),
-                .history = read_history(options),
-                .work_table = options.text("work_table"),
-                .limit = read_limit(options),
-                .error_table = options.text("error_table"),
-                .before = UserSql::from_option(options, "before"),
-                .after = UserSql::from_option(options, "after")};
+  LoadPlan plan{
+      .table = options.required_text("table"),
+      .mode = static_cast<Mode>(options.choice("mode", {"append", "replace", "snapshot", "upsert", "history"})),
+      .mapping = read_mapping(options),
+      .key = options.texts("key"),
+      .duplicates = static_cast<Duplicates>(options.choice("duplicates", {"last", "first", "fail"})),
+      .distinct = options.flag("distinct"),
+      .history = read_history(options),
+      .work_table = options.text("work_table"),
+      .limit = read_limit(options),
+      .error_table = options.text("error_table"),
+      .before = UserSql::from_option(options, "before"),
+      .after = UserSql::from_option(options, "after")};
   if (options.has("rebuild_indexes")) plan.rebuild_indexes = options.flag("rebuild_indexes");
   check_combination(plan, options);
   return plan;

@@ -78,12 +78,12 @@ class Merges {
 void measure_upsert(const Site& site, std::int64_t rows) {
   const Merges merges(site, rows);
   const Shape& shape = merges.shape;
-  const std::string two_statements =
+  std::string two_statements =
       (site.is("mariadb")
            ? fmt::format("UPDATE t JOIN s ON t.cdr_id = s.cdr_id SET {};\n", shape.each("t.{0} = s.{0}", ", ", 1))
            : fmt::format("UPDATE t SET {} FROM s WHERE t.cdr_id = s.cdr_id;\n", shape.each("{0} = s.{0}", ", ", 1))) +
       "INSERT INTO t SELECT * FROM s WHERE NOT EXISTS (SELECT 1 FROM t WHERE t.cdr_id = s.cdr_id);";
-  const std::string one_statement =
+  std::string one_statement =
       "INSERT INTO u SELECT * FROM s WHERE TRUE " +
       (site.is("mariadb") ? "ON DUPLICATE KEY UPDATE " + shape.each("u.{0} = s.{0}", ", ", 1)
                           : "ON CONFLICT (cdr_id) DO UPDATE SET " + shape.each("{0} = excluded.{0}", ", ", 1)) +

@@ -17,7 +17,9 @@ constexpr const char* kBareQuery = "+OK QUERY\r\n\r\n+OK\r\n";
 TEST(Limits, FiveHundredIdleAndSomeStalledClientsKeepNobodyOut) {
   EdgeSite site(R"({"agent": {"idle_timeout": "1h"}, "console": {"idle_timeout": "1h"}})");
   const std::string token = site.token("viewer");
-  site.write("LOG/T/20240603/a.log", std::string(30'000'000, 'x'));
+  std::string log;
+  log.resize(30'000'000, 'x');
+  site.write("LOG/T/20240603/a.log", log);
   site.up();
   std::vector<Wire> idle;
   for (int i = 0; i < 250; ++i) {
@@ -58,8 +60,13 @@ TEST(Limits, SilenceAndTricklingEndAConnection) {
     const Millis began = steady_clock();
     // Far too slow to reach the limit on a line's length first.
     int sent = 0;
-    EXPECT_TRUE(eventually([&] { return sent * 20 < steady_clock() - began && ++sent > 0 && !trickling.send("A"); },
-                           20 * kSecond));
+    EXPECT_TRUE(eventually(
+        [&] {
+          if (sent * 20 >= steady_clock() - began) return false;
+          ++sent;
+          return !trickling.send("A");
+        },
+        20 * kSecond));
     EXPECT_THAT(silent.read_to_end(), testing::Not(HasSubstr("ERROR")));
   }
 }
