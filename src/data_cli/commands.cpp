@@ -22,11 +22,12 @@ std::function<int(const Invocation&)> in_library(const char* function) {
 }
 
 std::vector<Argument> with_session(std::vector<Argument> arguments) {
-  arguments.insert(arguments.end(),
-                   {{"connection", Kind::Text, "A connection of etc/etl.json (default: warehouse)"},
-                    {"odbc", Kind::Text, "An ODBC connection string, in place of a home; $ETL_PASSWORD gives its password"},
-                    {"date", Kind::Date, "The business date, ${TXDATE}"},
-                    {"param", Kind::List, "A parameter, as NAME=VALUE"}});
+  arguments.insert(
+      arguments.end(),
+      {{"connection", Kind::Text, "A connection of etc/etl.json (default: warehouse)"},
+       {"odbc", Kind::Text, "An ODBC connection string, in place of a home; $ETL_PASSWORD gives its password"},
+       {"date", Kind::Date, "The business date, ${TXDATE}"},
+       {"param", Kind::List, "A parameter, as NAME=VALUE"}});
   return arguments;
 }
 
@@ -50,8 +51,9 @@ std::vector<CliCommand> data_commands() {
                     {"option", Kind::List, "Any other option of the load step, as KEY=VALUE or KEY=JSON"},
                     {"create", Kind::Flag, "Create the table, with types that fit the files, if it is missing"},
                     {"dry_run", Kind::Flag, "With --create: only print the table that would be created"}})};
-  const CommandSpec sql{"sql", "Run SQL on a connection and print the rows",
-                        with_session({{"statement", Kind::Text, "The statements, or - to read them from standard input", true, true}})};
+  const CommandSpec sql{
+      "sql", "Run SQL on a connection and print the rows",
+      with_session({{"statement", Kind::Text, "The statements, or - to read them from standard input", true, true}})};
   return {{load, in_library("etl_load_command")}, {sql, in_library("etl_sql_command")}};
 }
 

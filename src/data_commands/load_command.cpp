@@ -30,8 +30,12 @@ class ProgressLine {
     if (!terminal_ || (drawn_ && now - drawn_at_ < 100)) return;
     drawn_ = true;
     drawn_at_ = now;
-    const std::string bar = fraction < 0 ? "" : fmt::format("[{:<{}}] {:3.0f}%  ", std::string(static_cast<std::size_t>(fraction * kBarWidth), '='), kBarWidth, 100 * fraction);
-    std::fputs(fmt::format("\r{}{} rows, {} a second\x1B[K", bar, rows, rows * kSecond / (now - start_ + 1)).c_str(), stderr);
+    const std::string bar = fraction < 0 ? ""
+                                         : fmt::format("[{:<{}}] {:3.0f}%  ",
+                                                       std::string(static_cast<std::size_t>(fraction * kBarWidth), '='),
+                                                       kBarWidth, 100 * fraction);
+    std::fputs(fmt::format("\r{}{} rows, {} a second\x1B[K", bar, rows, rows * kSecond / (now - start_ + 1)).c_str(),
+               stderr);
   }
 
  private:
@@ -48,13 +52,15 @@ class ProgressLine {
 // A list, an object, a whole number, true, false or null is taken as JSON, and anything else as text.
 Json option_value(const std::string& text) {
   if (text.starts_with('[') || text.starts_with('{')) return parse_user_json(text, "--option");
-  if (text == "true" || text == "false" || text == "null" || (all_digits(text) && Json::accept(text))) return Json::parse(text);
+  if (text == "true" || text == "false" || text == "null" || (all_digits(text) && Json::accept(text)))
+    return Json::parse(text);
   return text;
 }
 
 Json step_options(const Json& arguments) {
   Json options = Json::object();
-  for (const char* key : {"table", "mode", "encoding", "delimiter", "format", "header", "skip_rows", "key", "date_column"}) {
+  for (const char* key :
+       {"table", "mode", "encoding", "delimiter", "format", "header", "skip_rows", "key", "date_column"}) {
     if (arguments.contains(key)) options[key] = arguments[key];
   }
   if (arguments.contains("max_rejects")) options["max_rejects"] = option_value(arguments["max_rejects"]);
@@ -77,7 +83,8 @@ StepRequest make_request(const Json& arguments, const Session& session) {
   }
   if (arguments.contains("rejects")) {
     request.rejects_file = arguments["rejects"].get<std::string>();
-    if (fs::exists(request.rejects_file)) fail("{} exists; choose another name for the rejects", request.rejects_file.native());
+    if (fs::exists(request.rejects_file))
+      fail("{} exists; choose another name for the rejects", request.rejects_file.native());
   } else {
     const fs::path folder = session.home.empty() ? fs::temp_directory_path() : Home(session.home).log();
     request.rejects_file = folder / fmt::format("load-{}-{}.rejects.jsonl", wall_clock(), ::getpid());
@@ -93,7 +100,8 @@ void create_table(const StepRequest& request, const Session& session, bool only_
   }
   const auto connection = connect(session.settings.connection(session.connection));
   const Dialect& dialect = connection->dialect();
-  const std::string table = table_sql(*connection, Parameters(request.parameters).expand(request.step.options["table"].get<std::string>()));
+  const std::string table =
+      table_sql(*connection, Parameters(request.parameters).expand(request.step.options["table"].get<std::string>()));
   if (!only_print && table_answers(*connection, table)) return;
   const FileFormat format = read_file_format(ObjectReader(options, "load", keys), session.settings.encoding);
   std::vector<std::string> columns;

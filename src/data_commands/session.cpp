@@ -15,7 +15,8 @@ namespace {
 // Other users can read a process's arguments, which lie one after another behind its name.
 void hide_in_process_list(const std::string& secret) {
   const std::span arguments(program_invocation_name, read_file("/proc/self/cmdline").size());
-  for (auto found = std::ranges::search(arguments, secret); !found.empty(); found = std::ranges::search(arguments, secret)) {
+  for (auto found = std::ranges::search(arguments, secret); !found.empty();
+       found = std::ranges::search(arguments, secret)) {
     std::ranges::fill(found, '*');
   }
 }
@@ -33,7 +34,8 @@ ConnectionSettings direct_connection(const std::string& odbc) {
 
 }  // namespace
 
-Session::Session(const Invocation& invocation) : connection(invocation.arguments.value("connection", kDefaultConnection)) {
+Session::Session(const Invocation& invocation)
+    : connection(invocation.arguments.value("connection", kDefaultConnection)) {
   const Json& arguments = invocation.arguments;
   if (arguments.contains("odbc")) {
     if (arguments.contains("connection")) throw UsageError("give --connection or --odbc, not both");

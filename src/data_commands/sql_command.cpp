@@ -34,7 +34,8 @@ void print_json(Cursor& cursor) {
   std::vector<std::string> names;
   for (const Field& field : cursor.columns()) {
     std::string name = dump_json(Json(field.name));
-    for (int n = 2; std::ranges::count(names, name) > 0; ++n) name = dump_json(Json(fmt::format("{}_{}", field.name, n)));
+    for (int n = 2; std::ranges::count(names, name) > 0; ++n)
+      name = dump_json(Json(fmt::format("{}_{}", field.name, n)));
     names.push_back(name);
   }
   std::string text = "[";
@@ -43,7 +44,8 @@ void print_json(Cursor& cursor) {
     for (std::size_t i = 0; i < rows.fields.size(); ++i) {
       const std::size_t column = i % rows.width;
       text.append(column > 0 ? "," : std::exchange(first, false) ? "{" : ",\n{").append(names[column]).append(":");
-      text.append(json_value(rows.fields[i], cursor.columns()[column].type)).append(column + 1 == rows.width ? "}" : "");
+      text.append(json_value(rows.fields[i], cursor.columns()[column].type))
+          .append(column + 1 == rows.width ? "}" : "");
     }
     print(text);
   }
@@ -74,7 +76,8 @@ void print_table(Cursor& cursor) {
       std::string line;
       std::string rule;
       for (std::size_t i = 0; i < widths.size(); ++i) {
-        line += fmt::format(fmt::runtime(columns[i].type.is_number() ? "{:>{}}  " : "{:<{}}  "), cells[row + i], widths[i]);
+        line +=
+            fmt::format(fmt::runtime(columns[i].type.is_number() ? "{:>{}}  " : "{:<{}}  "), cells[row + i], widths[i]);
         if (heading) rule.append(widths[i], '-').append("  ");
       }
       print(fmt::format("{}\n", without_trailing_spaces(line)));
@@ -112,7 +115,8 @@ int etl_sql_command(const etl::Invocation& invocation) {
   const bool together = statements.size() > 1 && std::ranges::none_of(statements, &Statement::controls_transaction);
   if (together) connection->begin();
   const Parameters parameters(session.parameters);
-  for (Script script(text, syntax_of(*connection)); const auto statement = script.next(); connection->forget_settings()) {
+  for (Script script(text, syntax_of(*connection)); const auto statement = script.next();
+       connection->forget_settings()) {
     try {
       run_statement(*connection, *statement, parameters, invocation.json);
     } catch (const Error& error) {

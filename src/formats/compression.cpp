@@ -62,7 +62,8 @@ class Gzip final : public Codec {
 
 class Zstd final : public Codec {
  public:
-  explicit Zstd(bool packs) : packer_(packs ? ZSTD_createCCtx() : nullptr), unpacker_(packs ? nullptr : ZSTD_createDCtx()) {
+  explicit Zstd(bool packs)
+      : packer_(packs ? ZSTD_createCCtx() : nullptr), unpacker_(packs ? nullptr : ZSTD_createDCtx()) {
     if (packs) ZSTD_CCtx_setParameter(packer_, ZSTD_c_checksumFlag, 1);
   }
   ~Zstd() override {
@@ -94,7 +95,8 @@ ByteReader::ByteReader(fs::path path) : path_(std::move(path)), file_(open_file(
   refill(4);
   if (pending_.starts_with("\x1F\x8B")) codec_ = std::make_unique<Gzip>(false);
   if (pending_ == "\x28\xB5\x2F\xFD") codec_ = std::make_unique<Zstd>(false);
-  if (pending_ == "PK\x03\x04") fail("{} is a zip archive or a workbook; send it as text, gzip or zstd", path_.native());
+  if (pending_ == "PK\x03\x04")
+    fail("{} is a zip archive or a workbook; send it as text, gzip or zstd", path_.native());
 }
 
 ByteReader::~ByteReader() = default;

@@ -86,7 +86,8 @@ bool Encoding::decode(std::string_view bytes, std::string& text) {
     text.resize(used);
   } else {
     text.assign(bytes);
-    for (std::size_t at = 0; (at = find_invalid_utf8(text, at)) != std::string::npos; clean = false) text[at++] = kBadByte;
+    for (std::size_t at = 0; (at = find_invalid_utf8(text, at)) != std::string::npos; clean = false)
+      text[at++] = kBadByte;
   }
   for (std::size_t at = 0; (at = text.find('\0', at)) != std::string::npos; clean = false) text[at] = kBadByte;
   return clean;

@@ -23,7 +23,8 @@ char read_character(const ObjectReader& options, std::string_view key, std::stri
 std::string read_pattern(const ObjectReader& options, std::string_view key, Kind kind) {
   std::string pattern = options.text(key);
   if (options.has(key) && !pattern_fits(pattern, kind)) {
-    options.reject(key, fmt::format("must have the parts of {}, in any order and with any separators", iso_pattern(kind)));
+    options.reject(key,
+                   fmt::format("must have the parts of {}, in any order and with any separators", iso_pattern(kind)));
   }
   return pattern;
 }
@@ -52,7 +53,8 @@ std::vector<std::size_t> read_widths(const ObjectReader& options) {
     widths.push_back(width->get<std::size_t>());
   }
   if (widths.empty() || widths.size() > kMaxColumns) {
-    options.reject("widths", fmt::format("must list the sizes of 1 to {} fields for the format \"fixed\"", kMaxColumns));
+    options.reject("widths",
+                   fmt::format("must list the sizes of 1 to {} fields for the format \"fixed\"", kMaxColumns));
   }
   return widths;
 }

@@ -80,7 +80,8 @@ std::size_t count_fields(const std::vector<InputFile>& files, const FileFormat& 
 
 Schema infer_schema(const std::vector<InputFile>& files, const FileFormat& format, bool numbers_are_binary) {
   for (const InputFile& file : files) {
-    if (!fs::is_regular_file(file.path)) fail("{} cannot be read twice, as proposing a table needs", file.path.native());
+    if (!fs::is_regular_file(file.path))
+      fail("{} cannot be read twice, as proposing a table needs", file.path.native());
   }
   FileSource source(files, format);
   const std::vector<std::string> names = source.names();

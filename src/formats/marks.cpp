@@ -14,7 +14,7 @@ namespace etl::data::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 std::size_t scan(const std::uint8_t* text, std::size_t at, std::size_t size, std::uint8_t wanted,
- std::uint32_t* marks) {
+                 std::uint32_t* marks) {
   constexpr std::size_t kStride = 64;
   const hn::CappedTag<std::uint8_t, kStride> tag;
   const auto wanted_bytes = hn::Set(tag, wanted);

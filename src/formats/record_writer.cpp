@@ -28,7 +28,8 @@ RecordWriter::RecordWriter(const fs::path& path, Compression compression, const 
   if (!format.widths.empty() && format.widths.size() != columns_.size()) {
     fail("\"widths\" lists {} fields, but there are {} to write", format.widths.size(), columns_.size());
   }
-  if (!format.widths.empty() && encoding_.newline() != "\n") fail("fixed widths cannot be written in {}", format.encoding);
+  if (!format.widths.empty() && encoding_.newline() != "\n")
+    fail("fixed widths cannot be written in {}", format.encoding);
   if (for_spreadsheet && utf8_) pending_ = kUtf8Mark;
   if (!format.header) return;
   std::vector<std::string_view> names;
@@ -101,7 +102,9 @@ void RecordWriter::add_record(const std::string_view* fields, bool is_header) {
     try {
       const Type type = is_header ? Type{} : columns_[i].type;
       const bool null = is_null(fields[i]);
-      const std::string_view value = !null ? spell(fields[i], type) : format_.null_text ? std::string_view(*format_.null_text) : "";
+      const std::string_view value = !null               ? spell(fields[i], type)
+                                     : format_.null_text ? std::string_view(*format_.null_text)
+                                                         : "";
       if (value.find('\0') != kNone) fail("{} holds a NUL", shown(value));
       if (!is_ascii(value) && !(utf8_ && is_valid_utf8(value))) encoded(value);
       if (fixed) {
@@ -121,12 +124,14 @@ void RecordWriter::add_record(const std::string_view* fields, bool is_header) {
     if (fixed) fail("row {} is all blank, and would be taken for a blank line; give \"null\" a text", records_ + 1);
     if (columns_.size() == 1) pending_ += format_.delimiter;
   }
-  if (pending_.size() - start > kMaxRecordBytes) fail("row {} is longer than the limit of {} MiB", records_ + 1, kMaxRecordBytes >> 20);
+  if (pending_.size() - start > kMaxRecordBytes)
+    fail("row {} is longer than the limit of {} MiB", records_ + 1, kMaxRecordBytes >> 20);
   pending_ += '\n';
 }
 
 void RecordWriter::write(const TextRows& rows, std::size_t first, std::size_t count) {
-  for (std::size_t row = first; row < first + count; ++row, ++records_) add_record(&rows.fields[row * rows.width], false);
+  for (std::size_t row = first; row < first + count; ++row, ++records_)
+    add_record(&rows.fields[row * rows.width], false);
   flush();
 }
 

@@ -22,11 +22,12 @@ void log_line(std::string_view line) {
 
 Reporter log_reporter() {
   constexpr Millis kEvery = 10 * kSecond;
-  return {log_line, [last = steady_clock()](std::int64_t rows, double fraction) mutable {
-            if (steady_clock() - last < kEvery) return;
-            last = steady_clock();
-            log_line(fmt::format("{} rows so far{}", rows, fraction < 0 ? "" : fmt::format(" ({:.0f}%)", 100 * fraction)));
-          }};
+  return {
+      log_line, [last = steady_clock()](std::int64_t rows, double fraction) mutable {
+        if (steady_clock() - last < kEvery) return;
+        last = steady_clock();
+        log_line(fmt::format("{} rows so far{}", rows, fraction < 0 ? "" : fmt::format(" ({:.0f}%)", 100 * fraction)));
+      }};
 }
 
 void run(const Json& given) {

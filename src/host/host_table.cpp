@@ -81,7 +81,8 @@ int query(const etl_host* table, const char* sql, const etl_argument* arguments,
     // The rows are set aside first, which frees the connection for the handler.
     RowSpool spool(context_of(table).scratch_folder());
     TextRows rows;
-    for (const auto cursor = connection.stream(render(table, sql, arguments, count)); cursor->next(rows);) spool.add(rows);
+    for (const auto cursor = connection.stream(render(table, sql, arguments, count)); cursor->next(rows);)
+      spool.add(rows);
     connection.forget_settings();
     spool.rewind();
     std::vector<etl_text> fields;
@@ -111,11 +112,13 @@ int insert(const etl_host* table, const char* name, const char* const* columns, 
     for (size_t first = 0; first < count; first += kBatchRows) {
       rows.fields.clear();
       for (size_t i = first * width; i < std::min(count, first + kBatchRows) * width; ++i) {
-        const std::string_view field = rows.fields.emplace_back(fields[i].data, fields[i].data != nullptr ? fields[i].size : 0);
+        const std::string_view field =
+            rows.fields.emplace_back(fields[i].data, fields[i].data != nullptr ? fields[i].size : 0);
         if (!is_valid_utf8(field)) fail("row {} for {}: {} is not UTF-8", i / width + 1, target.name, shown(field));
       }
       if (const auto faults = converter.convert(rows, "", batch); !faults.empty()) {
-        fail("row {} for {}, column {}: {}", first + faults[0].row + 1, target.name, faults[0].column, faults[0].reason);
+        fail("row {} for {}, column {}: {}", first + faults[0].row + 1, target.name, faults[0].column,
+             faults[0].reason);
       }
       writer->write(batch, 0, batch.rows);
     }
@@ -140,7 +143,8 @@ etl_host make_host_table(PluginHost& host) {
       .log = [](const etl_host* at, const char* line) { context_of(at).reporter.log(line); },
       .warn = [](const etl_host* at, const char* message) { context_of(at).warn(message); },
       .progress = [](const etl_host* at, int64_t rows, double part) { context_of(at).reporter.progress(rows, part); },
-      .count = [](const etl_host* at, const char* name, int64_t amount) { context_of(at).result.counts[name] += amount; },
+      .count = [](const etl_host* at, const char* name,
+                  int64_t amount) { context_of(at).result.counts[name] += amount; },
       .cancelled = [](const etl_host* /*at*/) { return is_cancelled() ? 1 : 0; },
       .fail = set_failure,
       .error = get_failure,

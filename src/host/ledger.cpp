@@ -67,7 +67,8 @@ std::optional<Attempt> Ledger::open() {
 }
 
 std::optional<Attempt> Ledger::find() {
-  const std::vector<Row> rows = connection_.rows("SELECT state, counts, delivered FROM " + table_ + " WHERE " + this_step());
+  const std::vector<Row> rows =
+      connection_.rows("SELECT state, counts, delivered FROM " + table_ + " WHERE " + this_step());
   if (rows.empty()) return std::nullopt;
   return Attempt{rows[0][0] == "done", Json::parse(rows[0][1].value_or("{}")).get<Counts>(), rows[0][2].value_or("")};
 }
@@ -78,11 +79,11 @@ bool Ledger::claim(bool started_before, const std::string& delivered) {
                                this_step()) == 1;
   }
   try {
-    connection_.execute(
-        fmt::format("INSERT INTO etl_ledger (home_id, job, tx_date, delivery, step, generation, state, attempts, delivered) "
-                    "VALUES ({}, {}, '{}', {}, {}, {}, 'started', 1, {})",
-                    connection_.literal(key_.home), connection_.literal(key_.job), key_.date.iso(),
-                    connection_.literal(key_.delivery), key_.step, key_.generation, connection_.literal(delivered)));
+    connection_.execute(fmt::format(
+        "INSERT INTO etl_ledger (home_id, job, tx_date, delivery, step, generation, state, attempts, delivered) "
+        "VALUES ({}, {}, '{}', {}, {}, {}, 'started', 1, {})",
+        connection_.literal(key_.home), connection_.literal(key_.job), key_.date.iso(),
+        connection_.literal(key_.delivery), key_.step, key_.generation, connection_.literal(delivered)));
     return true;
   } catch (const RefusedError& error) {
     connection_.rollback();
@@ -94,12 +95,15 @@ bool Ledger::claim(bool started_before, const std::string& delivered) {
 void Ledger::record_load(const std::string& table, const LoadRecord& load) {
   const std::int64_t order = connection_.count("SELECT COUNT(*) FROM " + table_ + " WHERE " + this_run());
   connection_.execute(fmt::format(
-      "UPDATE {} SET target = {}, fingerprint = {}, target_rows = {}, began_empty = {:d}, load_order = {} WHERE {}", table_, connection_.literal(table), connection_.literal(load.fingerprint), load.rows, load.began_empty, order, this_step()));
+      "UPDATE {} SET target = {}, fingerprint = {}, target_rows = {}, began_empty = {:d}, load_order = {} WHERE {}",
+      table_, connection_.literal(table), connection_.literal(load.fingerprint), load.rows, load.began_empty, order,
+      this_step()));
 }
 
 void Ledger::finish(const Counts& counts) {
   const std::int64_t changed = connection_.execute(fmt::format(
-      "UPDATE {} SET state = 'done', counts = {}, finished_utc = '{:%F %T}' WHERE state = 'started' AND {}", table_, connection_.literal(dump_json(Json(counts))), fmt::gmtime(wall_clock() / kSecond), this_step()));
+      "UPDATE {} SET state = 'done', counts = {}, finished_utc = '{:%F %T}' WHERE state = 'started' AND {}", table_,
+      connection_.literal(dump_json(Json(counts))), fmt::gmtime(wall_clock() / kSecond), this_step()));
   if (changed != 1) fail("the step's row in etl_ledger is gone: something that it called rolled the transaction back");
 }
 

@@ -26,8 +26,8 @@ std::string fingerprint(const std::vector<InputFile>& files);
 struct LoadRecord {
   std::string delivery;
   std::int64_t generation = 0;
-  std::string fingerprint;  // of the files
-  std::int64_t rows = 0;    // that this step's input has in the table
+  std::string fingerprint;   // of the files
+  std::int64_t rows = 0;     // that this step's input has in the table
   bool began_empty = false;  // the table had no rows before
   bool own = false;          // it is the asking step's own record
 };

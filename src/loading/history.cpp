@@ -40,7 +40,9 @@ class History : public Merge {
   // Ends the versions whose key the input lacks.
   virtual std::int64_t end_absent() = 0;
 
-  std::string changed(const RowRange& range) const { return setting_.kept(range) + " AND " + sql_.differs(setting_.mapping.compared); }
+  std::string changed(const RowRange& range) const {
+    return setting_.kept(range) + " AND " + sql_.differs(setting_.mapping.compared);
+  }
   std::string is_open() const {
     return fmt::format("{}.{} {} {}", ended_in_.sql, end_, open_end_ == "NULL" ? "IS" : "=", open_end_);
   }
@@ -68,7 +70,8 @@ class History : public Merge {
   // For a table that was filled some other way.
   std::optional<Mark> find_latest_date() const {
     const Value started = connection_.value(fmt::format("SELECT MAX({}) FROM {}", start_, table_));
-    const Value ended = connection_.value(fmt::format("SELECT MAX({}) FROM {} WHERE NOT ({})", end_, ended_in_.sql, is_open()));
+    const Value ended =
+        connection_.value(fmt::format("SELECT MAX({}) FROM {} WHERE NOT ({})", end_, ended_in_.sql, is_open()));
     if (!started && !ended) return std::nullopt;
     return Mark{std::max(started, ended)->substr(0, 10), kBySeveral};
   }
@@ -79,15 +82,18 @@ class History : public Merge {
     const std::string today = date_.iso();
     std::optional<Mark> latest = take_mark(connection_, name);
     if (!latest) latest = find_latest_date();
-    if (latest && latest->value >= today && !connection_.has_rows(table_) && !connection_.has_rows(ended_in_.sql)) latest.reset();
+    if (latest && latest->value >= today && !connection_.has_rows(table_) && !connection_.has_rows(ended_in_.sql))
+      latest.reset();
     if (latest && latest->value > today) {
-      fail("the history in {} has reached {}, so {} cannot be loaded into it; only the latest date can be rerun. To "
-           "rebuild it, empty it and load every date in order",
-           setting_.target.name, latest->value, today);
+      fail(
+          "the history in {} has reached {}, so {} cannot be loaded into it; only the latest date can be rerun. To "
+          "rebuild it, empty it and load every date in order",
+          setting_.target.name, latest->value, today);
     }
     const bool full = setting_.plan.history.full;
     const bool first_load = setting_.past.current.empty();
-    if (full && !first_load) fail("full input must come in one delivery, or each part would end the keys of the others");
+    if (full && !first_load)
+      fail("full input must come in one delivery, or each part would end the keys of the others");
     Mark mark{today, job.empty() ? kByHand : job};
     if (latest && latest->value == today) {
       const bool all_ours = latest->set_by == mark.set_by;
@@ -134,7 +140,8 @@ class OneTable final : public History {
   }
 
   std::int64_t end_absent() override {
-    return connection_.execute(fmt::format("UPDATE {} SET {} = {} WHERE {} AND {}", table_, end_, ends_today_, is_open(), sql_.absent()));
+    return connection_.execute(
+        fmt::format("UPDATE {} SET {} = {} WHERE {} AND {}", table_, end_, ends_today_, is_open(), sql_.absent()));
   }
 };
 
@@ -142,10 +149,12 @@ class OneTable final : public History {
 class TwoTables final : public History {
  public:
   explicit TwoTables(const MergeSetting& setting)
-      : History(setting, describe_table(setting.context.warehouse(), setting.context.parameters.expand(setting.plan.history.table))) {
+      : History(setting, describe_table(setting.context.warehouse(),
+                                        setting.context.parameters.expand(setting.plan.history.table))) {
     for (const Field& field : setting.target.columns) ended_in_.position(field.name);
     if (find_field(setting.target.columns, setting.plan.history.end_column)) {
-      fail("{} holds only current rows, so it must not have the column {}", setting.target.name, setting.plan.history.end_column);
+      fail("{} holds only current rows, so it must not have the column {}", setting.target.name,
+           setting.plan.history.end_column);
     }
     ended_ = sql_.from_table(setting.target.columns);
     ended_.emplace_back(end_, ends_today_);
@@ -169,7 +178,8 @@ class TwoTables final : public History {
   void undo_today() override {
     const KeyedSql back(connection_, table_, ended_in_.sql, setting_.mapping.keys);
     const std::string ended_today = fmt::format("etl_s.{} = {}", end_, ends_today_);
-    back.update(back.from_source(without_fields(setting_.target.columns, setting_.mapping.keys)), {.when = ended_today});
+    back.update(back.from_source(without_fields(setting_.target.columns, setting_.mapping.keys)),
+                {.when = ended_today});
     connection_.execute(fmt::format("DELETE FROM {} WHERE {}", table_, starts_today_));
     back.insert_missing(back.from_source(setting_.target.columns), {.when = ended_today});
     connection_.execute(fmt::format("DELETE FROM {} WHERE {} = {}", ended_in_.sql, end_, ends_today_));

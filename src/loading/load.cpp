@@ -86,15 +86,17 @@ class Load {
     if (plan_.mode == Mode::Upsert || plan_.mode == Mode::History) return;
     const Schema missing = without_fields(table_.without_default, mapping_.columns);
     if (missing.empty()) return;
-    context_.warn(fmt::format(R"(the input has no field for {}, so {} gets NULL there; if that is meant, say so under "values")",
-                              join(field_names(missing), ", "), table_.name));
+    context_.warn(
+        fmt::format(R"(the input has no field for {}, so {} gets NULL there; if that is meant, say so under "values")",
+                    join(field_names(missing), ", "), table_.name));
   }
 
   void pass(bool careful) {
     for (auto& count : counts_) count.second = 0;
     rejects_.restart();
     std::optional<WorkTable> work;
-    if (plan_.staged()) work.emplace(connection_, plan_, table_, mapping_, context_.parameters.expand(plan_.work_table), careful);
+    if (plan_.staged())
+      work.emplace(connection_, plan_, table_, mapping_, context_.parameters.expand(plan_.work_table), careful);
     Pump pump(context_, input_, mapping_, rejects_, work ? &*work : nullptr);
 
     const bool truncated = clear_target();
@@ -118,7 +120,8 @@ class Load {
 
   // Returns whether the table was truncated.
   bool clear_target() {
-    if (remove_dates_) counts_["deleted"] = connection_.execute(fmt::format("DELETE FROM {} WHERE {}", table_.sql, date_condition_));
+    if (remove_dates_)
+      counts_["deleted"] = connection_.execute(fmt::format("DELETE FROM {} WHERE {}", table_.sql, date_condition_));
     if (plan_.mode != Mode::Replace) return false;
     counts_["deleted"] = table_.may_truncate ? connection_.count("SELECT COUNT(*) FROM " + table_.sql)
                                              : connection_.execute("DELETE FROM " + table_.sql);
@@ -143,7 +146,8 @@ class Load {
     };
     if (careful) {
       bisect(
-          connection_, 1, work.all().last, [&](std::int64_t first, std::int64_t count) { apply({first, first + count - 1}); },
+          connection_, 1, work.all().last,
+          [&](std::int64_t first, std::int64_t count) { apply({first, first + count - 1}); },
           [&](std::int64_t row, const std::string& reason) {
             std::vector<Reject> refused{refused_by_database(decode_reject(work.record(row)), reason)};
             rejects_.add(refused);
@@ -156,7 +160,8 @@ class Load {
     counts_["updated"] = total.updated;
     counts_["deleted"] += total.deleted + absent;
     const std::int64_t applied = total.inserted + total.updated + total.deleted;
-    counts_["unchanged"] = std::max<std::int64_t>(counts_["read"] - rejects_.count() - counts_["duplicate"] - applied, 0);
+    counts_["unchanged"] =
+        std::max<std::int64_t>(counts_["read"] - rejects_.count() - counts_["duplicate"] - applied, 0);
   }
 
   StepContext& context_;

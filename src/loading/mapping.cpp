@@ -57,7 +57,8 @@ class Mapper {
     const std::vector<std::string> original = names;
     for (const auto& [name, column] : given_.rename) {
       const auto found = std::ranges::find(original, to_lower(name), to_lower);
-      if (found == original.end()) fail("\"rename\": the input has no field {}{}", shown(name), suggestion(name, original));
+      if (found == original.end())
+        fail("\"rename\": the input has no field {}{}", shown(name), suggestion(name, original));
       names[found - original.begin()] = column;
     }
     for (std::size_t i = 0; i < names.size(); ++i) {
@@ -159,7 +160,8 @@ const Field& date_field(const Table& table, std::string_view column) {
   const Kind kind = field.type.kind;
   if ((kind != Kind::Date && kind != Kind::Timestamp && kind != Kind::Text && kind != Kind::Other) ||
       misfit("2000-01-01", field.type)) {
-    fail("column {} of {} is {}, which cannot hold a date as YYYY-MM-DD", field.name, table.name, type_name(field.type));
+    fail("column {} of {} is {}, which cannot hold a date as YYYY-MM-DD", field.name, table.name,
+         type_name(field.type));
   }
   return field;
 }

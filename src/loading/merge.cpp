@@ -27,7 +27,8 @@ class Upsert final : public Merge {
       : setting_(setting),
         sql_(setting.context.warehouse(), setting.target.sql, setting.work.sql(), setting.mapping.keys),
         native_(setting.mapping.columns.size() == setting.target.columns.size() && !setting.other_columns().empty() &&
-                upserts_natively(setting.context.warehouse(), setting.context.parameters.expand(setting.plan.table), setting.mapping.keys)) {}
+                upserts_natively(setting.context.warehouse(), setting.context.parameters.expand(setting.plan.table),
+                                 setting.mapping.keys)) {}
 
   Changes apply(const RowRange& range) override {
     Changes changes;
@@ -37,7 +38,8 @@ class Upsert final : public Merge {
       changes.inserted = kept - sql_.upsert(setting_.mapping.columns, setting_.kept(range));
     } else {
       sql_.update(sql_.from_source(setting_.other_columns()), {.when = setting_.kept(range)});
-      changes.inserted = sql_.insert_missing(sql_.from_source(setting_.mapping.columns), {.when = setting_.kept(range)});
+      changes.inserted =
+          sql_.insert_missing(sql_.from_source(setting_.mapping.columns), {.when = setting_.kept(range)});
     }
     // Databases disagree on whether a row that was set to the values it had counts as updated.
     changes.updated = kept - changes.inserted;

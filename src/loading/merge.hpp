@@ -32,7 +32,9 @@ struct MergeSetting {
 
   // Conditions on a row of the work table.
   std::string kept(const RowRange& range) const;
-  static std::string deleting(const RowRange& range) { return range.condition() + " AND etl_s.etl_action IN ('D', 'd')"; }
+  static std::string deleting(const RowRange& range) {
+    return range.condition() + " AND etl_s.etl_action IN ('D', 'd')";
+  }
   // The loaded columns that are not part of the key.
   Schema other_columns() const { return without_fields(mapping.columns, mapping.keys); }
 };

@@ -36,7 +36,8 @@ bool Pump::fill(Chunk& chunk) {
     reject.reason = std::move(fault.reason);
   }
   if (work_ != nullptr) {
-    work_->complete(chunk.batch, [&](std::size_t row) { return encode_reject(source_.locate(converter_.source_row(row))); });
+    work_->complete(chunk.batch,
+                    [&](std::size_t row) { return encode_reject(source_.locate(converter_.source_row(row))); });
   }
   chunk.bytes_read = source_.bytes_read();
   return true;
@@ -46,7 +47,8 @@ void Pump::account(Chunk& chunk) {
   throw_if_cancelled();
   read_ += static_cast<std::int64_t>(chunk.batch.rows + chunk.rejects.size());
   const bool known = total_bytes_.value_or(0) > 0;
-  context_.reporter.progress(read_, known ? static_cast<double>(chunk.bytes_read) / static_cast<double>(*total_bytes_) : -1);
+  context_.reporter.progress(read_,
+                             known ? static_cast<double>(chunk.bytes_read) / static_cast<double>(*total_bytes_) : -1);
 }
 
 void Pump::stream(const WriteTarget& target) {
@@ -68,10 +70,11 @@ void Pump::sift(const WriteTarget& target) {
       writer->write(chunk.batch, first, count);
       writer->flush();
     };
-    bisect(context_.warehouse(), 0, static_cast<std::int64_t>(chunk.batch.rows), write, [&](std::int64_t row, const std::string& reason) {
-      chunk.rejects.push_back(refused_by_database(source_.locate(converter_.source_row(row)), reason));
-      if (rejects_.would_pass_limit(chunk.rejects.size())) rejects_.add(chunk.rejects);
-    });
+    bisect(context_.warehouse(), 0, static_cast<std::int64_t>(chunk.batch.rows), write,
+           [&](std::int64_t row, const std::string& reason) {
+             chunk.rejects.push_back(refused_by_database(source_.locate(converter_.source_row(row)), reason));
+             if (rejects_.would_pass_limit(chunk.rejects.size())) rejects_.add(chunk.rejects);
+           });
   }
 }
 

@@ -21,9 +21,9 @@ std::string describe(const Reject& reject) {
 
 Schema error_columns() {
   const auto text = [](std::int64_t length) { return Type{.length = length}; };
-  return {{"job", text(200)},         {"tx_date", text(10)},     {"load_id", text(250)},
-          {"table_name", text(400)},  {"file_name", text(1024)}, {"line_number", {.kind = Kind::Integer}},
-          {"column_name", text(400)}, {"error_code", text(20)},  {"description", text(0)},
+  return {{"job", text(200)},          {"tx_date", text(10)},     {"load_id", text(250)},
+          {"table_name", text(400)},   {"file_name", text(1024)}, {"line_number", {.kind = Kind::Integer}},
+          {"column_name", text(400)},  {"error_code", text(20)},  {"description", text(0)},
           {"original_record", text(0)}};
 }
 
@@ -105,7 +105,8 @@ void RejectLog::give_up(const std::string& limit) const {
 
 void ensure_error_table(Connection& connection, const std::string& name) {
   std::vector<std::string> columns;
-  for (const Field& field : error_columns()) columns.push_back(field.name + " " + declare_type(field.type, connection.dialect()));
+  for (const Field& field : error_columns())
+    columns.push_back(field.name + " " + declare_type(field.type, connection.dialect()));
   ensure_table(connection, table_sql(connection, name), join(columns, ", "));
 }
 
@@ -134,8 +135,9 @@ void fill_error_table(StepContext& context, const std::string& name, const std::
     builder.clear();
     for (std::string line; !builder.full() && std::getline(file, line);) {
       const Reject reject = decode_reject(line);
-      for (const std::string& value : {key.job, date, std::string(trim(load)), target, reject.file, std::to_string(reject.line),
-                                       reject.column, reject.code, reject.reason, escape_bytes(reject.record)}) {
+      for (const std::string& value :
+           {key.job, date, std::string(trim(load)), target, reject.file, std::to_string(reject.line), reject.column,
+            reject.code, reject.reason, escape_bytes(reject.record)}) {
         builder.add(value.empty() ? std::string_view() : value);
       }
     }

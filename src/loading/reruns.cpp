@@ -8,16 +8,19 @@ namespace {
 AppendVerdict judge_by_date(const StepContext& context, const Table& table, const PastLoads& past,
                             const std::string& condition) {
   if (!past.current.empty()) return {};
-  const std::int64_t present = context.warehouse().count(fmt::format("SELECT COUNT(*) FROM {} WHERE {}", table.sql, condition));
+  const std::int64_t present =
+      context.warehouse().count(fmt::format("SELECT COUNT(*) FROM {} WHERE {}", table.sql, condition));
   if (present == 0) return {};
   // Each generation removed the one before it.
   std::int64_t own = 0;
   for (const LoadRecord& load : past.earlier) own += load.generation == past.earlier.back().generation ? load.rows : 0;
   if (present == own) return {.remove_dates = true};
-  fail("{} has {} for {}, but {}, so they are not removed for this rerun. If they should all go, delete them "
-       "yourself or use the mode \"snapshot\"",
-       table.name, counted(present, "row"), context.date().iso(),
-       past.earlier.empty() ? "the record of what this job loaded has been cleaned away" : fmt::format("this job loaded {}", own));
+  fail(
+      "{} has {} for {}, but {}, so they are not removed for this rerun. If they should all go, delete them "
+      "yourself or use the mode \"snapshot\"",
+      table.name, counted(present, "row"), context.date().iso(),
+      past.earlier.empty() ? "the record of what this job loaded has been cleaned away"
+                           : fmt::format("this job loaded {}", own));
 }
 
 // This step's latest counterpart: a load of the same delivery that came as many loads into its generation, and
@@ -39,16 +42,21 @@ AppendVerdict judge_by_files(const StepContext& context, const Table& table, con
   const bool unknown = past.forgotten && past.earlier.empty();
   if (!unknown && (before == nullptr || before->rows == 0)) return {};
   // An empty table holds nothing that could be doubled, and that holds for all the generation's loads.
-  const bool began_empty = past.current.empty() ? !context.warehouse().has_rows(table.sql) : past.current[0].began_empty;
+  const bool began_empty =
+      past.current.empty() ? !context.warehouse().has_rows(table.sql) : past.current[0].began_empty;
   if (began_empty) return {};
   if (!unknown && !fingerprint.empty() && before->fingerprint == fingerprint) {
     return {.already_loaded = before->rows};
   }
-  fail("{} was appended to for {} before, {}, and with no \"date_column\" those rows cannot be found and removed. "
-       "Loading again could double them. Declare a \"date_column\", use another mode, or put the table right by hand and "
-       "skip this date",
-       table.name, context.date().iso(),
-       unknown ? "and the record of it has been cleaned away" : fingerprint.empty() ? "from a query" : "from different files");
+  fail(
+      "{} was appended to for {} before, {}, and with no \"date_column\" those rows cannot be found and removed. "
+      "Loading again could double them. Declare a \"date_column\", use another mode, or put the table right by hand "
+      "and "
+      "skip this date",
+      table.name, context.date().iso(),
+      unknown               ? "and the record of it has been cleaned away"
+      : fingerprint.empty() ? "from a query"
+                            : "from different files");
 }
 
 }  // namespace

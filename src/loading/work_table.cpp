@@ -22,7 +22,11 @@ bool compares_by_bytes(const Type& type, const Dialect& dialect) {
 
 WorkTable::WorkTable(Connection& connection, const LoadPlan& plan, const Table& target, const Mapping& mapping,
                      const std::string& given_name, bool keeps_records)
-    : connection_(connection), plan_(plan), mapping_(mapping), keeps_records_(keeps_records), temporary_(given_name.empty()) {
+    : connection_(connection),
+      plan_(plan),
+      mapping_(mapping),
+      keeps_records_(keeps_records),
+      temporary_(given_name.empty()) {
   for (const ColumnRule& rule : mapping.rules) {
     const bool is_key = find_field(mapping.keys, rule.field.name).has_value();
     // The same row in two files is still the same row.
@@ -61,7 +65,8 @@ WorkTable::WorkTable(Connection& connection, const LoadPlan& plan, const Table& 
 
 void WorkTable::run(std::string_view pattern, const std::string& keys, const std::string& query) {
   if (pattern.empty()) return;
-  connection_.execute(fmt::format(fmt::runtime(pattern), fmt::arg("work", sql_), fmt::arg("keys", keys), fmt::arg("query", query)));
+  connection_.execute(
+      fmt::format(fmt::runtime(pattern), fmt::arg("work", sql_), fmt::arg("keys", keys), fmt::arg("query", query)));
 }
 
 void WorkTable::create(const Table& target) {
@@ -73,7 +78,8 @@ void WorkTable::create(const Table& target) {
   if (keeps_records_) columns += fmt::format(", CAST(NULL AS {}) AS etl_record", dialect.record_cast);
   // The outer join gives the target's types without its NOT NULL.
   const std::string query = fmt::format(
-      "SELECT {0} FROM (SELECT COUNT(*) AS n FROM {1} WHERE 1 = 0) one_row LEFT JOIN {1} t ON 1 = 0 WHERE 1 = 0", columns, target.sql);
+      "SELECT {0} FROM (SELECT COUNT(*) AS n FROM {1} WHERE 1 = 0) one_row LEFT JOIN {1} t ON 1 = 0 WHERE 1 = 0",
+      columns, target.sql);
   const bool keyed = !searched_.empty() && !dialect.create_keyed_work.empty();
   run(keyed ? dialect.create_keyed_work : dialect.create_work, searched_, query);
 }
@@ -100,7 +106,8 @@ void WorkTable::complete(Batch& batch, const std::function<std::string(std::size
       identity.append(reinterpret_cast<const char*>(&size), sizeof size).append(value);
     }
     const XXH128_hash_t hash = XXH3_128bits(identity.data(), identity.size());
-    if (plan_.distinct) batch.columns[own + 1].set_bytes(row, to_hex({reinterpret_cast<const char*>(&hash), sizeof hash}));
+    if (plan_.distinct)
+      batch.columns[own + 1].set_bytes(row, to_hex({reinterpret_cast<const char*>(&hash), sizeof hash}));
     if (!may_repeat_) watch_for_repeats(hash.low64);
   }
 }
@@ -108,7 +115,8 @@ void WorkTable::complete(Batch& batch, const std::function<std::string(std::size
 std::int64_t WorkTable::remove_duplicates() {
   const bool last_counts = plan_.duplicates == Duplicates::Last && !plan_.distinct;
   const std::string surplus = fmt::format(
-      "SELECT etl_row FROM (SELECT etl_row, ROW_NUMBER() OVER (PARTITION BY {} ORDER BY etl_row{}) AS place FROM {}) ranked "
+      "SELECT etl_row FROM (SELECT etl_row, ROW_NUMBER() OVER (PARTITION BY {} ORDER BY etl_row{}) AS place FROM {}) "
+      "ranked "
       "WHERE place > 1",
       identity_, last_counts ? " DESC" : "", sql_);
   if (plan_.duplicates != Duplicates::Fail) {
@@ -117,7 +125,8 @@ std::int64_t WorkTable::remove_duplicates() {
   const Value repeat = connection_.value(fmt::format("SELECT MIN(etl_row) FROM ({}) surplus", surplus));
   if (!repeat) return 0;
   std::vector<std::string> key;
-  for (const Row& row : connection_.rows(fmt::format("SELECT {} FROM {} WHERE etl_row = {}", identity_, sql_, *repeat))) {
+  for (const Row& row :
+       connection_.rows(fmt::format("SELECT {} FROM {} WHERE etl_row = {}", identity_, sql_, *repeat))) {
     for (const Value& value : row) key.push_back(shown(value.value_or("")));
   }
   fail(R"(the input has the key {} more than once, and "duplicates" is "fail")", join(key, ", "));

@@ -10,7 +10,9 @@ struct RowRange {
   std::int64_t last = 0;
   bool whole = false;
 
-  std::string condition() const { return whole ? "1 = 1" : fmt::format("etl_s.etl_row BETWEEN {} AND {}", first, last); }
+  std::string condition() const {
+    return whole ? "1 = 1" : fmt::format("etl_s.etl_row BETWEEN {} AND {}", first, last);
+  }
 };
 
 // A temporary table that holds the input while SQL compares it with the target.

@@ -16,7 +16,8 @@ constexpr std::int64_t kDaysTo2000 = 10957;
 
 template <typename Number>
 char* put(char* out, Number value) {
-  boost::endian::endian_store<Number, sizeof(Number), boost::endian::order::big>(reinterpret_cast<unsigned char*>(out), value);
+  boost::endian::endian_store<Number, sizeof(Number), boost::endian::order::big>(reinterpret_cast<unsigned char*>(out),
+                                                                                 value);
   return out + sizeof(Number);
 }
 

@@ -182,7 +182,8 @@ std::optional<std::string> format_moment(Kind kind, std::int64_t value, std::str
   while (!pattern.empty()) {
     const std::size_t part = token_at(pattern);
     const std::size_t width = part == PartCount ? 1 : kTokens[part].size();
-    text += part == PartCount ? pattern.substr(0, 1) : iso.substr(kIsoPlaces[part], part == Second ? iso.size() : width);
+    text +=
+        part == PartCount ? pattern.substr(0, 1) : iso.substr(kIsoPlaces[part], part == Second ? iso.size() : width);
     pattern.remove_prefix(width);
   }
   return text;

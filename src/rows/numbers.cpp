@@ -190,7 +190,8 @@ bool survives_as_number(std::string_view text) {
   if (exponent != std::string_view::npos) return !split_decimal(bare.substr(exponent + 1));
   std::string plain;
   std::string_view canonical = text;
-  const Type type{.kind = Kind::WideDecimal, .scale = static_cast<int>(digits->fraction.size()), .stored_as_number = true};
+  const Type type{
+      .kind = Kind::WideDecimal, .scale = static_cast<int>(digits->fraction.size()), .stored_as_number = true};
   return parse_wide_decimal(canonical, type, {}, plain) == Problem::None && canonical == text;
 }
 

@@ -107,7 +107,8 @@ std::string explain(Problem problem, std::string_view text, const Type& type, co
       return fmt::format("{} would have to be rounded to fit {}", value, type_name(type));
     case Problem::NotStorable:
       return fmt::format(
-          "{} would change: SQLite stores it as a binary number, exact to 15 digits; declare the column as TEXT", value);
+          "{} would change: SQLite stores it as a binary number, exact to 15 digits; declare the column as TEXT",
+          value);
     case Problem::TooLong:
       return fmt::format("{} has {} {}, too many for {}", value, length_of(text, type),
                          type.length_in_bytes || type.kind == Kind::Binary ? "bytes" : "characters", type_name(type));

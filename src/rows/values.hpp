@@ -30,7 +30,8 @@ struct Notation {
 };
 
 // For the kinds held in 64 bits. Spaces around the value are ignored.
-using NumberParser = Problem (*)(std::string_view text, const Type& type, const Notation& notation, std::int64_t& value);
+using NumberParser = Problem (*)(std::string_view text, const Type& type, const Notation& notation,
+                                 std::int64_t& value);
 NumberParser number_parser(Kind kind);
 // For the kinds held as bytes: leaves the value in `text`, which may then point into `scratch`.
 Problem parse_bytes(std::string_view& text, const Type& type, const Notation& notation, std::string& scratch);

@@ -61,7 +61,8 @@ Delivery read_delivery(const Database& store, std::int64_t id) {
            id);
        file.next();) {
     DeliveredFile& slot = file.integer(0) == 0 ? delivery.control : delivery.files.emplace_back();
-    slot = {unescape_bytes(file.text(1)), file.integer(2), file.integer(3), file.integer(4) != 0, file.text(5), file.integer(6)};
+    slot = {unescape_bytes(file.text(1)), file.integer(2), file.integer(3),
+            file.integer(4) != 0,         file.text(5),    file.integer(6)};
   }
   return delivery;
 }

@@ -45,7 +45,7 @@ void on_signal(int /*number*/) {
 void cancel_on_signals() {
   ::sem_init(&state().wake, 0, 0);
   std::thread(watch).detach();
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = on_signal;
   action.sa_flags = SA_RESTART;
   ::sigaction(SIGTERM, &action, nullptr);

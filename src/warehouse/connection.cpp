@@ -13,7 +13,8 @@ void throw_sql_error(std::string_view state, const std::string& message) {
   for (const std::string_view kind : {"22", "23", "44", "45", "P0001"}) {
     if (state.starts_with(kind)) throw RefusedError(message);
   }
-  if (state.starts_with("42") || state == "S0002" || message.starts_with("no such table")) throw UnknownNameError(message);
+  if (state.starts_with("42") || state == "S0002" || message.starts_with("no such table"))
+    throw UnknownNameError(message);
   if (state == kDiskFull) throw_system_error(ENOSPC, message);
   throw Error(is_cancelled() ? "cancelled" : message);
 }

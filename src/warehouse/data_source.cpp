@@ -26,7 +26,7 @@ std::string profile_value(const std::string& section, const char* key, const cha
 
 std::string read_secret(const fs::path& path, bool check_mode) {
   const Fd file = open_file(path, O_RDONLY);
-  struct stat status {};
+  struct stat status{};
   if (check_mode && (::fstat(file.get(), &status) != 0 || (status.st_mode & 077) != 0)) {
     fail("others can open the password file {0}; run: chmod 600 {0}", path.native());
   }
@@ -103,7 +103,8 @@ void DataSource::parse(std::string_view text) {
 }
 
 const DataSource::Attribute* DataSource::attribute(std::string_view key) const {
-  const auto found = std::ranges::find(attributes_, to_lower(key), [](const Attribute& each) { return to_lower(each.key); });
+  const auto found =
+      std::ranges::find(attributes_, to_lower(key), [](const Attribute& each) { return to_lower(each.key); });
   return found == attributes_.end() ? nullptr : &*found;
 }
 
@@ -125,7 +126,8 @@ std::string DataSource::find(std::initializer_list<const char*> keys) const {
   }
   const Attribute* dsn = attribute("DSN");
   for (const char* key : keys) {
-    if (std::string value = profile_value(dsn != nullptr ? dsn->value : "", key, "odbc.ini"); !value.empty()) return value;
+    if (std::string value = profile_value(dsn != nullptr ? dsn->value : "", key, "odbc.ini"); !value.empty())
+      return value;
   }
   return {};
 }

@@ -29,7 +29,9 @@ struct Declaration {
     }
   }
 
-  bool is(std::initializer_list<std::string_view> names) const { return std::ranges::find(names, words) != names.end(); }
+  bool is(std::initializer_list<std::string_view> names) const {
+    return std::ranges::find(names, words) != names.end();
+  }
   bool has(std::string_view part) const { return words.find(part) != std::string::npos; }
   int figure(std::size_t index, int fallback) const { return index < figures.size() ? figures[index] : fallback; }
 };
@@ -96,7 +98,8 @@ Type declared_type(std::string_view declaration, const Dialect& dialect) {
   }
   // Text would be stored there as its character codes.
   if (dialect.mysql_text && declared.is({"bit"})) {
-    return declared.figure(0, 1) == 1 ? Type{.kind = Kind::Integer, .bits = 1, .is_unsigned = true} : Type{.kind = Kind::Binary};
+    return declared.figure(0, 1) == 1 ? Type{.kind = Kind::Integer, .bits = 1, .is_unsigned = true}
+                                      : Type{.kind = Kind::Binary};
   }
   return {.kind = Kind::Other};
 }

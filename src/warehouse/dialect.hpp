@@ -38,8 +38,8 @@ struct Dialect {
   std::string_view columns_query;  // name, declared type, whether required, whether it has a default; none generated
   std::string_view indexes_query;  // how to drop and to make again each index that nothing else depends on
   std::string_view upsert_keys_query;  // index and column, of the unique keys by which `upsert` is right
-  std::string_view ledger_schema;  // the schema that etl_ledger is now found in
-  bool loose_types = false;        // declared types are not enforced
+  std::string_view ledger_schema;      // the schema that etl_ledger is now found in
+  bool loose_types = false;            // declared types are not enforced
 
   // Column types
   std::string_view varchar = "VARCHAR";

@@ -15,10 +15,12 @@ void correct_defaults(DataSource& source, const ConnectionSettings& settings) {
   using Pairs = std::vector<std::pair<std::string, std::string>>;
   Pairs pairs;
   if (source.driver() == Driver::Sqlite) {
-    pairs = {{"BigInt", "1"}, {"StepAPI", "1"}, {"NoWCHAR", "1"}, {"Timeout", std::to_string(sqlite_patience(settings))}};
+    pairs = {
+        {"BigInt", "1"}, {"StepAPI", "1"}, {"NoWCHAR", "1"}, {"Timeout", std::to_string(sqlite_patience(settings))}};
   } else if (source.driver() == Driver::Postgres) {
-    pairs = {{"UseDeclareFetch", "1"}, {"Fetch", "5000"},           {"CommLog", "0"},     {"Debug", "0"},
-             {"BoolsAsChar", "0"},     {"ByteaAsLongVarBinary", "1"}, {"LFConversion", "0"}, {"UnknownSizes", "1"}};
+    pairs = {{"UseDeclareFetch", "1"}, {"Fetch", "5000"},    {"CommLog", "0"},
+             {"Debug", "0"},           {"BoolsAsChar", "0"}, {"ByteaAsLongVarBinary", "1"},
+             {"LFConversion", "0"},    {"UnknownSizes", "1"}};
   } else if (source.driver() == Driver::Mariadb) {
     source.set("CHARSET", "utf8mb4");
   }
@@ -52,7 +54,8 @@ void OdbcConnection::start(const ConnectionSettings& settings) {
   std::array<char, 128> product{};
   connection_.check(SQLGetInfo(connection_.get(), SQL_DBMS_NAME, product.data(), product.size(), nullptr));
   const Dialect& actual = find_dialect("", product.data());
-  arrays_ = settings.inserts == InsertStyle::ByDatabase ? actual.prefers_arrays : settings.inserts == InsertStyle::Arrays;
+  arrays_ =
+      settings.inserts == InsertStyle::ByDatabase ? actual.prefers_arrays : settings.inserts == InsertStyle::Arrays;
   // This driver takes the length of every binary value in an array from the first.
   if (driver_ == Driver::Sqlite) arrays_ = false;
   start_session(actual, settings);
@@ -66,7 +69,8 @@ std::unique_ptr<Cursor> OdbcConnection::open(const std::string& sql) {
 }
 
 std::unique_ptr<Cursor> OdbcConnection::stream(const std::string& sql) {
-  if (driver_ != Driver::Mariadb) return driver_ == Driver::Postgres ? open_odbc_cursor(connection_, sql, dialect()) : open(sql);
+  if (driver_ != Driver::Mariadb)
+    return driver_ == Driver::Postgres ? open_odbc_cursor(connection_, sql, dialect()) : open(sql);
   if (!in_transaction_) execute(kReadCommitted);
   return open_paged_cursor(*this, sql);
 }

@@ -84,7 +84,8 @@ class OdbcCursor final : public Cursor {
     if (dialect.loose_types) {
       // The SQLite driver calls a decimal VARCHAR, but passes on the name that it was declared with.
       std::array<char, 128> declared{};
-      statement_.check(SQLColAttribute(statement_.get(), column, SQL_DESC_TYPE_NAME, declared.data(), declared.size(), nullptr, nullptr));
+      statement_.check(SQLColAttribute(statement_.get(), column, SQL_DESC_TYPE_NAME, declared.data(), declared.size(),
+                                       nullptr, nullptr));
       type = declared_type(declared.data(), dialect);
     }
     return {reinterpret_cast<const char*>(name.data()), type, nullable != SQL_NO_NULLS};

@@ -20,7 +20,8 @@ OdbcHandle::OdbcHandle(SQLSMALLINT type, const OdbcHandle* parent) : type_(type)
 void OdbcHandle::check_remarks() const {
   std::array<char, 6> text{};
   for (SQLSMALLINT record = 1;
-       SQL_SUCCEEDED(SQLGetDiagField(type_, handle_, record, SQL_DIAG_SQLSTATE, text.data(), text.size(), nullptr)); ++record) {
+       SQL_SUCCEEDED(SQLGetDiagField(type_, handle_, record, SQL_DIAG_SQLSTATE, text.data(), text.size(), nullptr));
+       ++record) {
     const std::string_view state = text.data();
     const bool harmless = state.starts_with("00") || state.starts_with("01");
     if (!harmless || state == "01004" || state == "01S07" || state == "01S01") throw_diagnostics(record);
@@ -41,8 +42,9 @@ void OdbcHandle::throw_diagnostics(SQLSMALLINT record) const {
   }
   std::string_view message = reinterpret_cast<const char*>(text.data());
   // Two drivers report refused data under a general state.
-  const bool refused = (message.starts_with("[SQLite]") && (native == SQLITE_CONSTRAINT || native == SQLITE_MISMATCH)) ||
-                       (message.starts_with("[ma-") && (native == kMariadbTruncated || native == kMariadbBadText));
+  const bool refused =
+      (message.starts_with("[SQLite]") && (native == SQLITE_CONSTRAINT || native == SQLITE_MISMATCH)) ||
+      (message.starts_with("[ma-") && (native == kMariadbTruncated || native == kMariadbBadText));
   const bool full = (message.starts_with("[SQLite]") && native == SQLITE_FULL) ||
                     (message.starts_with("[ma-") && (native == kMariadbDiskFull || native == kMariadbTableFull));
   while (message.starts_with('[') && message.find(']') != std::string_view::npos) {

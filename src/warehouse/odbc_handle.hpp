@@ -34,7 +34,9 @@ class OdbcHandle {
 };
 
 // ODBC takes text as unsigned, changeable bytes, and small numbers in pointers.
-inline SQLCHAR* odbc_text(const std::string& text) { return reinterpret_cast<SQLCHAR*>(const_cast<char*>(text.c_str())); }
+inline SQLCHAR* odbc_text(const std::string& text) {
+  return reinterpret_cast<SQLCHAR*>(const_cast<char*>(text.c_str()));
+}
 inline SQLPOINTER odbc_number(std::uintptr_t number) { return std::bit_cast<SQLPOINTER>(number); }
 
 std::unique_ptr<Cursor> open_odbc_cursor(const OdbcHandle& connection, const std::string& sql, const Dialect& dialect);

@@ -26,7 +26,8 @@ class PagedCursor final : public Cursor {
  private:
   void open_page() {
     page_.reset();
-    page_ = connection_.open(fmt::format("SELECT * FROM etl_result WHERE etl_place > {} ORDER BY etl_place LIMIT {}", place_, limit_));
+    page_ = connection_.open(
+        fmt::format("SELECT * FROM etl_result WHERE etl_place > {} ORDER BY etl_place LIMIT {}", place_, limit_));
   }
 
   bool turn_page() {
@@ -70,14 +71,17 @@ class PagedCursor final : public Cursor {
 
 std::unique_ptr<Cursor> open_paged_cursor(Connection& connection, const std::string& sql) {
   try {
-    connection.execute("CREATE OR REPLACE TEMPORARY TABLE etl_result (etl_place BIGINT AUTO_INCREMENT PRIMARY KEY) "
-"ENGINE = Aria ROW_FORMAT = DYNAMIC AS " + sql);
+    connection.execute(
+        "CREATE OR REPLACE TEMPORARY TABLE etl_result (etl_place BIGINT AUTO_INCREMENT PRIMARY KEY) "
+        "ENGINE = Aria ROW_FORMAT = DYNAMIC AS " +
+        sql);
   } catch (const Error& error) {
     // An account that may only read, two columns of one name, or a warning that strict mode makes an error here.
     // If the query itself is at fault, it now fails in its own words.
     const std::string_view reason = error.what();
     const auto says = [&](std::string_view part) { return reason.find(part) != std::string_view::npos; };
-    const bool of_the_table = dynamic_cast<const UnknownNameError*>(&error) != nullptr || dynamic_cast<const RefusedError*>(&error) != nullptr;
+    const bool of_the_table = dynamic_cast<const UnknownNameError*>(&error) != nullptr ||
+                              dynamic_cast<const RefusedError*>(&error) != nullptr;
     if (!of_the_table && !says("No database selected") && !says("read-only")) throw;
     auto cursor = connection.open(sql);
     if (connection.on_notice) connection.on_notice(fmt::format("the whole result is held in memory: {}", reason));

@@ -34,9 +34,10 @@ class Nesting {
   void see_word(const std::string& word, const Statement& statement) {
     const std::string_view first = word_at(statement, 0);
     if (!compound_) {
-      const bool routine = is_one_of(first, {"CREATE", "REPLACE", "ALTER"}) && statement.words.size() < kLeadingWords &&
-                           brackets_ == 0 && is_one_of(word, {"TRIGGER", "PROCEDURE", "FUNCTION", "EVENT"}) &&
-                           std::ranges::count(statement.words, "TABLE") + std::ranges::count(statement.words, "VIEW") == 0;
+      const bool routine =
+          is_one_of(first, {"CREATE", "REPLACE", "ALTER"}) && statement.words.size() < kLeadingWords &&
+          brackets_ == 0 && is_one_of(word, {"TRIGGER", "PROCEDURE", "FUNCTION", "EVENT"}) &&
+          std::ranges::count(statement.words, "TABLE") + std::ranges::count(statement.words, "VIEW") == 0;
       const bool anonymous = dialect_.blocks && is_one_of(first, {"BEGIN", "DECLARE"});
       const bool atomic = first == "BEGIN" && is_one_of(word, {"NOT", "ATOMIC"});
       compound_ = routine || anonymous || atomic;

@@ -61,7 +61,9 @@ std::optional<Token> dollar_quoted(std::string_view sql, std::size_t at) {
 
 }  // namespace
 
-bool is_word_byte(char c) { return is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' || (c & 0x80) != 0; }
+bool is_word_byte(char c) {
+  return is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' || (c & 0x80) != 0;
+}
 
 Token token_at(std::string_view sql, std::size_t at, const Syntax& syntax) {
   const Dialect& dialect = syntax.dialect;

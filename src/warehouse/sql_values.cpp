@@ -64,8 +64,9 @@ class Renderer {
 
   std::string placeholder(std::string_view expression, std::string_view before, std::string_view after) const {
     std::string value = value_of(expression);
-    const bool joined = (!before.empty() && (is_word_byte(before.back()) || before.back() == '.' || before.back() == '}')) ||
-                        (!after.empty() && (is_word_byte(after[0]) || after[0] == '.' || after.starts_with("${")));
+    const bool joined =
+        (!before.empty() && (is_word_byte(before.back()) || before.back() == '.' || before.back() == '}')) ||
+        (!after.empty() && (is_word_byte(after[0]) || after[0] == '.' || after.starts_with("${")));
     if (!joined) return standalone(value, is_plain_number(value));
     if (value.empty() || !std::ranges::all_of(value, is_word_byte) || !is_valid_utf8(value)) {
       fail("${{{}}} is part of a name, so it may hold only letters, digits and _, not {}", expression, shown(value));
@@ -110,8 +111,8 @@ class Renderer {
   std::string part(const Token& token, std::string_view before, std::string_view expression, const Syntax& syntax) {
     std::string value = value_of(expression);
     // Besides names, these are the literals with rules of their own: U&'..', q'[..]', and "..", which may be a name.
-    const bool special = token.text[0] != '\'' || before.ends_with('&') || before.ends_with('q') || before.ends_with('Q') ||
-                         continues_literal(before);
+    const bool special = token.text[0] != '\'' || before.ends_with('&') || before.ends_with('q') ||
+                         before.ends_with('Q') || continues_literal(before);
     if (special && value.find_first_of("\"'`[]\\") != kNone) {
       fail("${{{}}} cannot hold quotes, brackets or backslashes where it stands: {}", expression, shown(value));
     }
@@ -138,7 +139,8 @@ std::string escape_text(std::string_view text, char quote, const Syntax& syntax)
   if (text.find('\0') != kNone || !is_valid_utf8(text)) fail("{} is not text in UTF-8", shown(text));
   const bool has_backslash = text.find('\\') != kNone;
   if (has_backslash && syntax.dialect.name == "standard") {
-    fail("{} holds a backslash, which this database may read as an escape; set the connection's \"dialect\"", shown(text));
+    fail("{} holds a backslash, which this database may read as an escape; set the connection's \"dialect\"",
+         shown(text));
   }
   const bool doubles_backslash = has_backslash && syntax.backslash_escapes();
   std::string escaped;

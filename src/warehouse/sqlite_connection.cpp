@@ -52,7 +52,8 @@ class SqliteCursor final : public Cursor {
       text = {buffer_.data(), std::to_chars(buffer_.begin(), buffer_.end(), real, std::chars_format::fixed).ptr};
       if (!decimal || text.size() == buffer_.size()) text = format_double(real, buffer_);
     }
-    if (decimal && type.scale > 0) parse_bytes(text, {.kind = Kind::WideDecimal, .scale = type.scale}, standard_, padded_);
+    if (decimal && type.scale > 0)
+      parse_bytes(text, {.kind = Kind::WideDecimal, .scale = type.scale}, standard_, padded_);
     return text;
   }
 

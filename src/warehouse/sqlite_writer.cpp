@@ -36,11 +36,13 @@ Giver giver_for(Kind kind) {
   switch (kind) {
     case Kind::Boolean:
     case Kind::Integer:
-      return [](Feed& feed, std::size_t row, sqlite3_context* to) { sqlite3_result_int64(to, feed.column->number(row)); };
+      return
+          [](Feed& feed, std::size_t row, sqlite3_context* to) { sqlite3_result_int64(to, feed.column->number(row)); };
     case Kind::Decimal:
       return give_decimal;
     case Kind::Float:
-      return [](Feed& feed, std::size_t row, sqlite3_context* to) { sqlite3_result_double(to, feed.column->real(row)); };
+      return
+          [](Feed& feed, std::size_t row, sqlite3_context* to) { sqlite3_result_double(to, feed.column->real(row)); };
     case Kind::Date:
     case Kind::Time:
     case Kind::Timestamp:
@@ -118,7 +120,9 @@ const sqlite3_module kModule{
           ++static_cast<Scan*>(scan)->row;
           return SQLITE_OK;
         },
-    .xEof = [](sqlite3_vtab_cursor* scan) -> int { return static_cast<Scan*>(scan)->row == static_cast<Scan*>(scan)->end; },
+    .xEof = [](sqlite3_vtab_cursor* scan) -> int {
+      return static_cast<Scan*>(scan)->row == static_cast<Scan*>(scan)->end;
+    },
     .xColumn =
         [](sqlite3_vtab_cursor* cursor, sqlite3_context* result, int column) {
           const Scan& scan = *static_cast<Scan*>(cursor);
@@ -139,7 +143,8 @@ class SqliteWriter final : public TableWriter {
       : database_(database), module_(fmt::format("etl_batch_{}", static_cast<void*>(this))) {
     for (const Field& field : target.fields) window_.feeds.push_back({nullptr, giver_for(field.type.kind), field.type});
     if (sqlite3_create_module(database, module_.c_str(), &kModule, &window_) != SQLITE_OK) throw_sqlite_error(database);
-    sql_ = fmt::format("INSERT INTO {} ({}) SELECT * FROM {}", target.table, connection.name_list(target.fields), module_);
+    sql_ =
+        fmt::format("INSERT INTO {} ({}) SELECT * FROM {}", target.table, connection.name_list(target.fields), module_);
   }
   ~SqliteWriter() override {
     insert_.reset();

@@ -12,7 +12,8 @@ namespace etl::data {
 namespace {
 
 std::string folded(std::string_view part, const Dialect& dialect) {
-  if (part.size() > 2 && part.starts_with('"') && part.ends_with('"')) return std::string(part.substr(1, part.size() - 2));
+  if (part.size() > 2 && part.starts_with('"') && part.ends_with('"'))
+    return std::string(part.substr(1, part.size() - 2));
   if (dialect.unquoted_case == NameCase::AsWritten) return std::string(part);
   return dialect.unquoted_case == NameCase::Lower ? to_lower(part) : to_upper(part);
 }
@@ -34,7 +35,8 @@ std::vector<Row> ask_catalogue(Connection& connection, std::string_view query, s
   if (query.empty()) return {};
   const std::vector<std::string> parts = name_parts(name, connection.dialect());
   const std::string schema = parts.size() > 1 ? connection.literal(parts[parts.size() - 2]) : "NULL";
-  return connection.rows(fmt::format(fmt::runtime(query), fmt::arg("table", connection.literal(table_sql(connection, name))),
+  return connection.rows(fmt::format(fmt::runtime(query),
+                                     fmt::arg("table", connection.literal(table_sql(connection, name))),
                                      fmt::arg("schema", schema), fmt::arg("name", connection.literal(parts.back()))));
 }
 
@@ -85,8 +87,10 @@ std::vector<IndexDefinition> rebuildable_indexes(Connection& connection, std::st
 
 bool upserts_natively(Connection& connection, std::string_view name, const Schema& keys) {
   std::map<Value, std::vector<std::string>> indexes;
-  for (const Row& row : ask_catalogue(connection, connection.dialect().upsert_keys_query, name)) indexes[row[0]].push_back(row[1].value());
-  return std::ranges::any_of(indexes, [&](const auto& index) { return std::ranges::is_permutation(index.second, field_names(keys)); });
+  for (const Row& row : ask_catalogue(connection, connection.dialect().upsert_keys_query, name))
+    indexes[row[0]].push_back(row[1].value());
+  return std::ranges::any_of(
+      indexes, [&](const auto& index) { return std::ranges::is_permutation(index.second, field_names(keys)); });
 }
 
 bool table_answers(Connection& connection, const std::string& table) {

@@ -28,7 +28,7 @@ HeldPort::HeldPort() : socket(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) 
 void Receivers::start() {
   const fs::path ready = folder.path() / "ready";
   fs::remove(ready);
-  pid_ = spawn({.argv = {"/usr/bin/python3", ETL_SOURCE_DIR "/tests/edge/rig/receivers.py", folder.path(),
+  pid_ = spawn({.argv = {"/usr/bin/python3", fs::path(ETL_SOURCE_DIR) / "tests/edge/rig/receivers.py", folder.path(),
                          std::to_string(mail_port.number), std::to_string(hook_port.number)}});
   if (!eventually([&] { return fs::exists(ready) || !is_alive(pid_); }) || !is_alive(pid_))
     fail("the receivers did not start");
