@@ -22,7 +22,7 @@ PgResult PgSession::next_result() const {
   };
   std::string message = field(PG_DIAG_MESSAGE_PRIMARY);
   if (message.empty()) message = PQresultErrorMessage(result.get());
-  for (const int code : {PG_DIAG_MESSAGE_DETAIL, PG_DIAG_MESSAGE_HINT}) {
+  for (const int code : {int{PG_DIAG_MESSAGE_DETAIL}, int{PG_DIAG_MESSAGE_HINT}}) {
     if (!field(code).empty()) message += ". " + field(code);
   }
   drain();
