@@ -57,6 +57,9 @@ Json explain_run(const Request& request, RunKey key) {
       *foreign = {foreign->run, "hidden", "belongs to a system that you may not see"};
       chain.erase(foreign + 1, chain.end());
     }
+    // Slots and pools are shared between systems.
+    if (!request.caller.systems.empty())
+      chain.back().text = chain.back().text.substr(0, chain.back().text.find(", taken by "));
     Json& reason = result["reasons"].emplace_back(Json::object());
     reason["text"] = sentence(chain);
     for (std::size_t i = 0; i < chain.size(); ++i) {
