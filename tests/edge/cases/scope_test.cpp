@@ -72,6 +72,19 @@ TEST_F(Scopes, NoCommandShowsOrTouchesAnotherSystem) {
             "hidden");
 }
 
+TEST(SharedSlots, WhyDoesNotNameWhoHoldsThemToALimitedCaller) {
+  EdgeSite site(R"({"slots": 1})");
+  const Gate gate(site);
+  site.apply_system("HR", R"({"name": "SECRET", "steps": [)" + gate.step() + "]}");
+  site.apply(shell_job("MINE", "true"));
+  const std::string limited = site.token("viewer", "T");
+  site.up();
+  for (const char* job : {"HR.SECRET", "T.MINE"}) site.ctl({"run", job, "--date", kDate});
+  EXPECT_THAT(site.why("MINE", kDate), HasSubstr("HR.SECRET"));
+  EXPECT_THAT(site.call(limited, "why", {{"job", "T.MINE"}, {"date", kDate}}).dump(),
+              testing::AllOf(HasSubstr("waits for a slot"), Not(HasSubstr("SECRET"))));
+}
+
 TEST_F(Scopes, NorDoFilesAndTheOldVerbs) {
   const fs::path log = site.json({"history", "HR.PAY"})[0]["log"].get<std::string>();
   const std::string day = log.parent_path().filename();
