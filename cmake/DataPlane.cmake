@@ -29,8 +29,8 @@ target_include_directories(etldata PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SO
 target_link_options(etldata PRIVATE -Wl,-Bsymbolic-functions)
 install(TARGETS etldata DESTINATION ${ETL_PRIVATE_DIR})
 
-# etl_data_module(TARGET FOLDER DESTINATION) makes DESTINATION/<FOLDER's name>.so, for dlopen.
-function(etl_data_module target folder destination)
+# etl_module(TARGET FOLDER DESTINATION) makes DESTINATION/<FOLDER's name>.so, for dlopen.
+function(etl_module target folder destination)
   file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
   cmake_path(GET folder FILENAME name)
   add_library(${target} MODULE ${sources})
@@ -39,6 +39,11 @@ function(etl_data_module target folder destination)
   set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${name}
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${destination})
   install(TARGETS ${target} DESTINATION ${destination})
+endfunction()
+
+# The same, for one that is built whenever etlstep is.
+function(etl_data_module target folder destination)
+  etl_module(${target} ${folder} ${destination})
   add_dependencies(etlstep ${target})
 endfunction()
 

@@ -113,7 +113,8 @@ std::size_t usable_format(const Database& store, const fs::path& file, std::size
 }  // namespace
 
 std::span<const char* const> store_migrations() {
-  static constexpr std::array kMigrations{kFormat1};
+  static const std::string kFormat2 = std::string(kAttemptRecords) + kLegacyViews + kLineageTables;
+  static const std::array kMigrations{kFormat1, kFormat2.c_str()};
   return kMigrations;
 }
 

@@ -1,0 +1,7 @@
+#include "store/schema.hpp"
+
+namespace etl {
+
+const char* const kLegacyViews = "";
+
+}  // namespace etl
