@@ -1,0 +1,16 @@
+# Flows and Kettle: one shared library behind the plugin "flow", `etlctl flow`, pan and kitchen. Operators, functions
+# and steps make themselves known as it is loaded.
+
+pkg_check_modules(FLOW_LIBRARIES REQUIRED IMPORTED_TARGET
+                  libpcre2-8 libutf8proc duktape pugixml expat libzip xlsxwriter freexl libmd zlib)
+
+set(flow_sources)
+foreach(folder expression masks operators flow flow_* kettle kettle_*)
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.cpp)
+  list(APPEND flow_sources ${sources})
+endforeach()
+add_library(etlflow SHARED ${flow_sources})
+etl_common(etlflow)
+target_link_libraries(etlflow PUBLIC etldata PRIVATE PkgConfig::FLOW_LIBRARIES cctz Threads::Threads ${CMAKE_DL_LIBS})
+target_link_options(etlflow PRIVATE -Wl,-Bsymbolic-functions)
+install(TARGETS etlflow DESTINATION ${ETL_PRIVATE_DIR})

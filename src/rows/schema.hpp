@@ -1,6 +1,8 @@
 #pragma once
 
+#include <any>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -45,16 +47,22 @@ struct Type {
   bool is_number() const {
     return kind == Kind::Integer || kind == Kind::Decimal || kind == Kind::WideDecimal || kind == Kind::Float;
   }
+  bool operator==(const Type&) const = default;
 };
 
 Type decimal_type(int precision, int scale);
 // In SQL's words, for messages.
 std::string type_name(const Type& type);
 
+struct Origin;
+
 struct Field {
   std::string name;
   Type type;
   bool nullable = true;
+  // In a flow, these two travel with the field.
+  std::shared_ptr<const Origin> origin;  // null if unknown
+  std::any style;                        // how a front end spells its values
 };
 
 using Schema = std::vector<Field>;
