@@ -1,11 +1,11 @@
-# etlagent, and the helper that makes outgoing connections. No other program links OpenSSL or libcurl.
+# etlagent, and the helper that makes outgoing connections. No other program links OpenSSL.
 find_package(OpenSSL 3 REQUIRED)
 find_package(CURL REQUIRED)
 
 etl_library(net etl_daemon OpenSSL::SSL)
 etl_library(alerts etl_api etl_net)
 etl_library(agent etl_alerts)
-etl_library(courier etl_home OpenSSL::SSL CURL::libcurl)
+etl_library(courier etl_transfer etl_home OpenSSL::SSL)
 
 etl_program(etlagent etl_agent)
 

@@ -24,29 +24,10 @@ std::string profile_value(const std::string& section, const char* key, const cha
   return value.data();
 }
 
-std::string read_secret(const fs::path& path, bool check_mode) {
-  const Fd file = open_file(path, O_RDONLY);
-  struct stat status{};
-  if (check_mode && (::fstat(file.get(), &status) != 0 || (status.st_mode & 077) != 0)) {
-    fail("others can open the password file {0}; run: chmod 600 {0}", path.native());
-  }
-  const std::string content = read_all(file.get(), path, kLongestPassword);
-  const std::string_view text = without_bom(content);
-  return std::string(text.substr(0, text.find_last_not_of("\r\n") + 1));
-}
-
 std::string variable(const std::string& name, std::string_view purpose) {
   const char* value = std::getenv(name.c_str());
   if (value == nullptr) fail("the environment variable {} is not set; {}", name, purpose);
   return value;
-}
-
-std::string read_password(const ConnectionSettings& settings) {
-  if (!settings.password_file.empty()) return read_secret(settings.password_file, true);
-  if (!settings.password_env.empty()) return variable(settings.password_env, "it should hold the password");
-  if (settings.password_credential.empty()) return {};
-  const fs::path folder = variable("CREDENTIALS_DIRECTORY", "systemd sets it for a unit with LoadCredential=");
-  return read_secret(folder / settings.password_credential, false);
 }
 
 // The SQLite driver has no way to escape a semicolon, but it takes a URI.
@@ -60,6 +41,25 @@ std::string file_uri(const fs::path& path) {
 }
 
 }  // namespace
+
+std::string read_secret(const fs::path& path, bool check_mode) {
+  const Fd file = open_file(path, O_RDONLY);
+  struct stat status{};
+  if (check_mode && (::fstat(file.get(), &status) != 0 || (status.st_mode & 077) != 0)) {
+    fail("others can open the password file {0}; run: chmod 600 {0}", path.native());
+  }
+  const std::string content = read_all(file.get(), path, kLongestPassword);
+  const std::string_view text = without_bom(content);
+  return std::string(text.substr(0, text.find_last_not_of("\r\n") + 1));
+}
+
+std::string read_password(const ConnectionSettings& settings) {
+  if (!settings.password_file.empty()) return read_secret(settings.password_file, true);
+  if (!settings.password_env.empty()) return variable(settings.password_env, "it should hold the password");
+  if (settings.password_credential.empty()) return {};
+  const fs::path folder = variable("CREDENTIALS_DIRECTORY", "systemd sets it for a unit with LoadCredential=");
+  return read_secret(folder / settings.password_credential, false);
+}
 
 DataSource::DataSource(const ConnectionSettings& settings) {
   parse(settings.embedded() ? "Driver=SQLite3;Database=" + file_uri(settings.embedded_file) : settings.odbc);

@@ -11,6 +11,11 @@ namespace etl::data {
 
 enum class Driver : std::uint8_t { Other, Sqlite, Postgres, Mariadb };
 
+// The text of a file that holds a password. With `check_mode`, a file that others can open is an error.
+std::string read_secret(const fs::path& path, bool check_mode);
+// From wherever the settings say it is; empty if nowhere.
+std::string read_password(const ConnectionSettings& settings);
+
 // A connection string with its password, and behind it the DSN that it names.
 class DataSource {
  public:
