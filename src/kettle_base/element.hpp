@@ -28,7 +28,8 @@ class Element {
   Element() = default;
   // The root. Both throw, naming the file and line, unless it is well-formed XML within the limits.
   static Element load(const fs::path& file);
-  static Element parse(std::string_view bytes, const fs::path& file);
+  // The text is UTF-8, whatever it declares: that of a file that was attached to a job step.
+  static Element parse(std::string_view text, const fs::path& file);
 
   explicit operator bool() const { return node_ != nullptr; }
   std::string_view tag() const;

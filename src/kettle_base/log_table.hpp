@@ -15,6 +15,9 @@ class LogTables {
   // Records the log tables that are not supported as obstacles.
   static void check(const Element& root);
 
+  // Whether the file, or a variable such as KETTLE_TRANS_LOG_TABLE, asks for any.
+  static bool are_wanted(const Element& root, const Variables& variables);
+
   // Writes the row that says the run has started.
   LogTables(const Site& site, const Element& root, std::shared_ptr<Variables> variables);
   ~LogTables();
@@ -25,6 +28,8 @@ class LogTables {
   Instant range_start() const;
   Instant range_end() const;
 
+  // For a job, after each entry.
+  void add_entry(const std::string& name, int copy, const Result& result);
   // To be called after the commit or the rollback. Fills `result.lines` from the steps that the log table names.
   void finish(Result& result);
 
