@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "step/protocol.hpp"
 
 namespace etl {
 
@@ -12,21 +13,26 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Ending, {{Ending::Unknown, "unknown"},
                                       {Ending::Failed, "failed"},
                                       {Ending::Interrupted, "interrupted"}})
 
-JournalWriter::JournalWriter(Fd file, fs::path folder) : file_(std::move(file)), folder_(std::move(folder)) {
-  append({{"pid", ::getpid()}});
+JournalWriter JournalWriter::to_file(int file, fs::path folder) {
+  JournalWriter writer(
+      [file, folder = std::move(folder), named = false](const std::string& line, bool durably) mutable {
+        write_all(file, line, folder);
+        if (!durably) return;
+        if (::fdatasync(file) != 0) fail_errno("cannot sync the result file in {}", folder.native());
+        if (!std::exchange(named, true)) sync_path(folder);
+      });
+  writer.append({{"pid", ::getpid()}});
+  return writer;
 }
 
 void JournalWriter::append(const Json& record, bool durably) try {
-  write_all(file_.get(), dump_json(record) + "\n", folder_);
-  if (!durably) return;
-  if (::fdatasync(file_.get()) != 0) fail_errno("cannot sync the result file in {}", folder_.native());
-  if (!std::exchange(name_synced_, true)) sync_path(folder_);
+  sink_(dump_json(record) + "\n", durably);
 } catch (const Error& error) {
   throw std::runtime_error(error.what());
 }
 
-void JournalWriter::begin_unrepeatable(int step, const std::string& name) {
-  append({{"begin", step}, {"name", name}}, true);
+void JournalWriter::step_began(const Json& report, const std::string& unrepeatable) {
+  append({{"begin", report}, {"name", unrepeatable}}, !unrepeatable.empty());
 }
 
 void JournalWriter::step_ended(const Json& report) { append({{"step", report}}); }
@@ -38,24 +44,35 @@ void JournalWriter::end(Ending ending, const std::string& message) {
 Journal Journal::read(const fs::path& path) {
   Journal journal;
   const std::string text = fs::exists(path) ? read_file(path) : "";
-  for (const std::string_view line : split(text, '\n')) {
-    const Json record = line.empty() ? Json() : Json::parse(line, nullptr, false);
-    if (record.contains("pid")) journal.pid = record["pid"];
-    if (record.contains("begin")) journal.unrepeatable = record["name"];
-    if (record.contains("step")) {
-      const Json& report = journal.steps.emplace_back(record["step"]);
-      if (report["outcome"] == "done") {
-        journal.steps_done = report["number"];
-        journal.unrepeatable.clear();
-      }
-    }
-    if (record.contains("end")) {
-      journal.ending = record["end"].get<Ending>();
-      journal.message = record["message"];
-      journal.ended = record["at"];
+  for (const std::string_view line : split(text, '\n')) journal.add(line);
+  return journal;
+}
+
+void Journal::add(std::string_view line) {
+  const Json record = line.empty() ? Json() : Json::parse(line, nullptr, false);
+  if (record.contains("pid")) pid = record["pid"];
+  if (record.contains("node")) node = record["node"];
+  if (record.contains("begin")) {
+    current = record["begin"];
+    unrepeatable = record["name"];
+  }
+  if (record.contains("step")) {
+    current = nullptr;
+    const Json& report = steps.emplace_back(record["step"]);
+    if (report["outcome"] == "done") {
+      steps_done = report["number"];
+      unrepeatable.clear();
     }
   }
-  return journal;
+  if (record.contains("end")) {
+    ending = record["end"].get<Ending>();
+    message = record["message"];
+    ended = record["at"];
+  }
+}
+
+void Journal::add_progress(const fs::path& progress_file) {
+  if (current.is_object()) current.update(read_step_progress(progress_file, current["number"]));
 }
 
 }  // namespace etl

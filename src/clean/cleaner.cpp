@@ -82,7 +82,7 @@ class Cleaner {
     for (const Area area : {Area::Complete, Area::Bypass, Area::Corrupt, Area::Duplicate, Area::Error}) {
       for (const fs::path& system : children(home_.area(area))) search(system, keep(system.filename()).data);
     }
-    search(home_.area(Area::Unknown), settings_.keep.data);
+    search(home_.area(Area::Unknown), settings_.keep_unknown);
     for (const fs::path& system : children(home_.log())) search(system, keep(system.filename()).logs);
     return found;
   }
@@ -105,7 +105,7 @@ class Cleaner {
     for (const fs::path& file : children(home_.log())) {
       const std::string name = file.stem();
       const bool ours = name.starts_with("etl") && file.extension() == ".log";
-      if (ours && expired(name.substr(name.rfind('_') + 1), settings_.keep.logs)) remove_and_report(file);
+      if (ours && expired(name.substr(name.rfind('_') + 1), settings_.keep_daemon_logs)) remove_and_report(file);
     }
   }
 

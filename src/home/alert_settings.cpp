@@ -16,15 +16,17 @@ using Names = std::vector<std::string>;
 // What a rule can say after "on", and the kinds of event that it stands for.
 const std::map<std::string, Names>& occasions() {
   static const std::map<std::string, Names> kOccasions = [] {
-    std::map<std::string, Names> all{{"set_aside", {"unknown", "corrupt", "duplicate", "bypass"}}};
-    for (const char* kind : {"failed", "done", "late", "rejects", "deadline_at_risk", "deadline_missed", "correction",
-                             "unknown", "corrupt", "duplicate", "bypass", "unclaimed", "move_failed", "clock_missed",
-                             "warning", "retry", "accepted", "waiting", "applied"}) {
+    std::map<std::string, Names> all{{"set_aside", {"unknown", "corrupt", "duplicate", "bypass", "precheck_failed"}}};
+    for (const char* kind :
+         {"failed",         "done",    "late",      "rejects", "deadline_at_risk", "deadline_missed", "correction",
+          "unknown",        "corrupt", "duplicate", "bypass",  "unclaimed",        "move_failed",     "clock_missed",
+          "warning",        "retry",   "accepted",  "waiting", "applied",          "message",         "precheck_failed",
+          "precheck_passed"}) {
       all[kind] = {kind};
     }
-    all["trouble"] = {"failed",     "late",        "rejects",     "deadline_at_risk", "deadline_missed",
-                      "correction", "unknown",     "corrupt",     "duplicate",        "bypass",
-                      "unclaimed",  "move_failed", "clock_missed"};
+    all["trouble"] = {"failed",     "late",        "rejects",      "deadline_at_risk", "deadline_missed",
+                      "correction", "unknown",     "corrupt",      "duplicate",        "bypass",
+                      "unclaimed",  "move_failed", "clock_missed", "message",          "precheck_failed"};
     return all;
   }();
   return kOccasions;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -37,8 +38,14 @@ class Home {
   fs::path warehouse_file() const { return root_ / "var/warehouse.db"; }
   fs::path attempts() const { return root_ / "var/attempts"; }
   fs::path master_socket() const { return root_ / "var/master.sock"; }
+  // What the master and the cluster's nodes hand each other.
+  fs::path cluster() const { return root_ / "DATA/cluster"; }
 
-  // Creates the missing folders; changes nothing that exists.
+  // One of ETL Automation's variables. Empty if it is unset, or if AUTO_HOME shows it to be meant for another home.
+  std::string variable(const char* name) const;
+  std::optional<int> number_variable(const char* name, int least, int most) const;
+
+  // Creates the missing folders, and links to those that AUTO_DATA_* put elsewhere. Changes no file that exists.
   void create_folders() const;
 
  private:

@@ -6,6 +6,7 @@
 
 #include "base/parameters.hpp"
 #include "base/time.hpp"
+#include "home/cluster_settings.hpp"
 #include "home/connection_settings.hpp"
 #include "home/home.hpp"
 #include "home/retention.hpp"
@@ -13,7 +14,11 @@
 namespace etl {
 
 struct AlertSettings;
+struct KettleSettings;
 struct NetworkSettings;
+
+// On a cluster's node this names the file that holds the master's settings, which count in place of etc/etl.json.
+inline constexpr const char* kNodeSettingsVariable = "ETL_NODE_SETTINGS";
 
 // etc/etl.json, with the defaults filled in.
 struct Settings {
@@ -24,10 +29,16 @@ struct Settings {
   Millis settle = 2 * kSecond;
   Millis grace = 30 * kMinute;
   Retention keep{.data = 0, .logs = 90, .history = 400};
-  std::shared_ptr<const NetworkSettings> network;  // these two are set by `load`
+  std::shared_ptr<const NetworkSettings> network;  // these three are set by `load`
   std::shared_ptr<const AlertSettings> alerts;
+  std::shared_ptr<const KettleSettings> kettle;
   ParameterMap params;
-  std::map<std::string, ConnectionSettings> connections;  // always has "warehouse"
+  std::map<std::string, ConnectionSettings> connections;  // has "warehouse", unless that is embedded and this a node
+  int keep_daemon_logs = keep.logs;
+  int keep_unknown = keep.data;
+  ClusterSettings cluster;
+  std::map<std::string, Placement> pool_placements;
+  std::string for_nodes;  // JSON: the keys that steps need
 
   static Settings load(const Home& home);
   // Throws with the nearest name if there is no such connection.

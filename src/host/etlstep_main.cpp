@@ -1,8 +1,10 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <csignal>
 #include <cstdio>
+#include <mutex>
 
 #include "home/owner.hpp"
 #include "host/markers.hpp"
@@ -20,21 +22,60 @@ void log_line(std::string_view line) {
   std::fflush(stdout);
 }
 
-Reporter log_reporter() {
-  constexpr Millis kEvery = 10 * kSecond;
-  return {
-      log_line, [last = steady_clock()](std::int64_t rows, double fraction) mutable {
-        if (steady_clock() - last < kEvery) return;
-        last = steady_clock();
-        log_line(fmt::format("{} rows so far{}", rows, fraction < 0 ? "" : fmt::format(" ({:.0f}%)", 100 * fraction)));
-      }};
-}
+// Tells the log, and through the progress file the master, how far the step has come.
+class ProgressReport {
+ public:
+  explicit ProgressReport(const StepRequest& request)
+      : file_(request.progress_file), state_{{"number", request.key.step}} {}
+
+  Reporter reporter() {
+    return {log_line, [this](std::int64_t rows, double fraction) { count(rows, fraction); },
+            [this](const Json& detail) { publish({{"detail", detail}}); },
+            [this](const Json& facts) { publish({{"facts", facts}}); }};
+  }
+
+ private:
+  static bool is_due(std::atomic<Millis>& last, Millis every) {
+    const Millis now = steady_clock();
+    return now - last >= every && now - last.exchange(now) >= every;
+  }
+
+  void count(std::int64_t rows, double fraction) {
+    if (!is_due(published_, kSecond / 2)) return;
+    publish(fraction < 0 ? Json{{"rows", rows}} : Json{{"rows", rows}, {"fraction", fraction}});
+    if (is_due(logged_, 10 * kSecond))
+      log_line(fmt::format("{} rows so far{}", rows, fraction < 0 ? "" : fmt::format(" ({:.0f}%)", 100 * fraction)));
+  }
+
+  void publish(const Json& news) {
+    if (file_.empty()) return;
+    const std::scoped_lock lock(mutex_);
+    state_.update(news);
+    if (news.contains("facts")) return write_file_durably(file_, dump_json(state_));
+    // Once it holds the facts, the file is not replaced by one that may not be on disk.
+    if (state_.contains("facts")) return;
+    try {
+      const fs::path draft = file_.native() + ".new";
+      write_file(draft, dump_json(state_));
+      ::rename(draft.c_str(), file_.c_str());
+    } catch (const Error&) {
+      return;  // like the log, it must not fail the step
+    }
+  }
+
+  fs::path file_;
+  Json state_;
+  std::mutex mutex_;
+  std::atomic<Millis> published_ = steady_clock();
+  std::atomic<Millis> logged_ = steady_clock();
+};
 
 void run(const Json& given) {
   const auto request = given.get<StepRequest>();
   StepResult result;
+  ProgressReport progress(request);
   try {
-    result = run_step(request, Settings::load(Home(request.home)), log_reporter());
+    result = run_step(request, Settings::load(Home(request.home)), progress.reporter());
   } catch (const Error& error) {
     result.message = error.what();
   }

@@ -46,7 +46,8 @@ std::string fingerprint(const std::vector<InputFile>& files) {
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
-Ledger::Ledger(Connection& connection, LedgerKey key) : connection_(connection), key_(std::move(key)) {
+Ledger::Ledger(Connection& connection, LedgerKey key, std::string fence, fs::path lease)
+    : connection_(connection), key_(std::move(key)), fence_(std::move(fence)), lease_(std::move(lease)) {
   if (key_.delivery.empty()) key_.delivery = kNoDelivery;
 }
 
@@ -63,6 +64,7 @@ std::optional<Attempt> Ledger::open() {
   if (const std::string_view query = connection_.dialect().ledger_schema; !query.empty()) {
     table_ = connection_.quote(connection_.value(std::string(query)).value()) + ".etl_ledger";
   }
+  raise_fence();
   return find();
 }
 
@@ -74,6 +76,7 @@ std::optional<Attempt> Ledger::find() {
 }
 
 bool Ledger::claim(bool started_before, const std::string& delivered) {
+  mark_session();
   if (started_before) {
     return connection_.execute("UPDATE " + table_ + " SET attempts = attempts + 1 WHERE state = 'started' AND " +
                                this_step()) == 1;
@@ -105,6 +108,7 @@ void Ledger::finish(const Counts& counts) {
       "UPDATE {} SET state = 'done', counts = {}, finished_utc = '{:%F %T}' WHERE state = 'started' AND {}", table_,
       connection_.literal(dump_json(Json(counts))), fmt::gmtime(wall_clock() / kSecond), this_step()));
   if (changed != 1) fail("the step's row in etl_ledger is gone: something that it called rolled the transaction back");
+  pass_fence();
 }
 
 std::vector<LoadRecord> Ledger::loads_into(const std::string& table) {

@@ -36,15 +36,18 @@ struct LoadRecord {
 // marked done at the end. So its key holds off a second attempt, and a commit on the way leaves it showing as started.
 class Ledger {
  public:
-  Ledger(Connection& connection, LedgerKey key);
+  // `fence` and `lease` are those of the StepRequest.
+  Ledger(Connection& connection, LedgerKey key, std::string fence = {}, fs::path lease = {});
 
-  // Outside a transaction; creates the table if need be.
+  // Outside a transaction; creates the table if need be, and shuts earlier attempts out.
   std::optional<Attempt> open();
   std::optional<Attempt> find();
   // False if another attempt got there first, after which the transaction must be rolled back.
   bool claim(bool started_before, const std::string& delivered);
   void record_load(const std::string& table, const LoadRecord& load);
   void finish(const Counts& counts);
+  // The last thing before a commit. Throws if a later attempt has taken over, and keeps one from doing so meanwhile.
+  void pass_fence();
 
   // All that this job loaded into the table for this date, by generation and then in the order they ran.
   std::vector<LoadRecord> loads_into(const std::string& table);
@@ -52,9 +55,15 @@ class Ledger {
  private:
   std::string this_run();
   std::string this_step();
+  std::string this_fence();
+  void raise_fence();
+  void mark_session();
+  void require_lease() const;
 
   Connection& connection_;
   LedgerKey key_;
+  std::string fence_;
+  fs::path lease_;
   std::string table_ = "etl_ledger";
 };
 

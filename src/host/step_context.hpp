@@ -14,6 +14,9 @@ struct Reporter {
   std::function<void(std::string_view line)> log;
   // The fraction is negative if unknown.
   std::function<void(std::int64_t rows, double fraction)> progress;
+  // These two may be empty. The facts are durable on return.
+  std::function<void(const Json& detail)> detail;
+  std::function<void(const Json& facts)> facts;
 };
 
 // All that one step can reach. Plugins see it through the SDK's table; the built-in ones, which are released with the
@@ -42,6 +45,10 @@ struct StepContext {
   const std::string* attachment() const;
   fs::path scratch_folder() const;
   void warn(const std::string& message);
+  // Shows operators how the step is getting on. Call it about twice a second, from one thread at a time.
+  void show_detail(Json detail);
+  // The runner calls this before the step takes effect, so that `result.facts` outlives a crash just after.
+  void save_facts();
   // Commits the ledger row as started. From then on each statement commits itself.
   void leave_transaction();
 

@@ -51,7 +51,11 @@ class StepRunner {
     }
     if (earlier->done) {
       context_.log("an earlier attempt completed this step, so it is not repeated");
-      result_ = {.outcome = StepOutcome::Done, .counts = earlier->counts};
+      result_ = {.outcome = StepOutcome::Done,
+                 .counts = earlier->counts,
+                 .detail = result_.detail,
+                 .facts = claimed_ ? result_.facts : Json(),
+                 .recognised = true};
       return true;
     }
     partly_done_ = true;
@@ -64,7 +68,7 @@ class StepRunner {
 
   void run_in_transaction(PluginHost& plugin) {
     open_connection();
-    if (in_job()) context_.ledger = &ledger_.emplace(*connection_, request_.key);
+    if (in_job()) context_.ledger = &ledger_.emplace(*connection_, request_.key, request_.fence, request_.lease);
     std::optional<Attempt> earlier = ledger_ ? ledger_->open() : std::nullopt;
     if (settled_by(earlier)) return;
     plugin.prepare();
@@ -76,6 +80,7 @@ class StepRunner {
     claimed_ = true;
     plugin.run();
     throw_if_cancelled();
+    context_.save_facts();
     if (context_.left_transaction) connection_->begin();
     if (ledger_) ledger_->finish(result_.counts);
     connection_->commit();
@@ -92,6 +97,7 @@ class StepRunner {
     partly_done_ = marker.has_value();
     if (connection_) connection_->begin_reading();
     plugin.run();
+    context_.save_facts();
     if (marker) marker->write({true, result_.counts, delivered_});
     result_.outcome = StepOutcome::Done;
   }
@@ -104,6 +110,7 @@ class StepRunner {
       try {
         connection_->begin();
         context_.after_failure();
+        if (ledger_) ledger_->pass_fence();
         connection_->commit();
       } catch (const Error& error) {
         context_.warn(error.what());

@@ -9,6 +9,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "daemon/log.hpp"
+#include "master/step_records.hpp"
 #include "master/work_orders.hpp"
 
 namespace etl {
@@ -36,6 +37,12 @@ std::string_view outcome_name(Kind kind) {
                                 : "interrupted";
 }
 
+// The slave makes it for scripts that run without a delivery.
+void remove_empty_listing(const Site& site, RunKey key) {
+  const fs::path listing = site.home.area(Area::Process) / listing_name(site, key);
+  if (std::error_code absent; fs::file_size(listing, absent) == 0) fs::remove(listing, absent);
+}
+
 }  // namespace
 
 Attempts::Attempts(Site& site, const Spooler& spooler, EventLoop& loop, std::function<void()> changed)
@@ -50,12 +57,13 @@ Attempts::Attempts(Site& site, const Spooler& spooler, EventLoop& loop, std::fun
         site.store->query("SELECT id, log, kill_reason FROM attempts WHERE job_id = ? AND date = ? AND ended IS NULL",
                           job, state.running);
     row.next();
-    Live& attempt = live_[row.integer(0)] = {{job, *state.running}, row.text(1), true, row.text(2)};
+    Live& attempt = live_[row.integer(0)] = {{job, *state.running}, row.text(1), 0, true, row.text(2)};
     if (const Millis timeout = site.world().job(job).timeout) arm(attempt, state.running_since + timeout + kTimeToStop);
     executor_.adopt(row.integer(0));
   }
   for (const fs::directory_entry& entry : fs::directory_iterator(site.home.attempts())) {
-    const auto id = parse_integer(entry.path().filename().native());
+    const std::string name = entry.path().filename();
+    const auto id = parse_integer(split(name, '.')[name.starts_with('.') ? 1 : 0]);
     if (id && !live_.contains(*id)) fs::remove(entry.path());
   }
 }
@@ -66,13 +74,16 @@ void Attempts::record_starts(const std::vector<RunKey>& starts) {
     const Run& run = *world.run(key);
     const Job& job = world.job(key.job);
     const Part* part = run.next_part();
-    const fs::path log = log_path(world, key);
+    const std::int64_t session = site_.store->number("SELECT next_session FROM jobs WHERE id = ?", key.job);
+    site_.store->write("UPDATE jobs SET next_session = next_session + 1 WHERE id = ?", key.job);
+    const fs::path log = log_path(site_, key, session);
     const std::int64_t id = site_.store->write(
-        "INSERT INTO attempts (job_id, date, number, generation, delivery_id, version, log, started) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO attempts (job_id, date, number, generation, delivery_id, version, log, started, session) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         key.job, key.date, run.attempt, run.generation, part != nullptr ? std::optional(part->id) : std::nullopt,
-        std::max(job.version, site_.catalog().definitions().systems.at(job.system).version), log.native(), world.now);
-    live_[id] = {key, log};
+        std::max(job.version, site_.catalog().definitions().systems.at(job.system).version), log.native(), world.now,
+        session);
+    live_[id] = {key, log, session};
   }
 }
 
@@ -87,7 +98,10 @@ void Attempts::act() {
       arm(attempt, wall_clock() + kTimeToStop);
     }
   }
-  for (const std::int64_t id : stored) ::unlink(executor_.journal_of(id).c_str());
+  for (const std::int64_t id : stored) {
+    ::unlink(executor_.progress_of(id).c_str());
+    ::unlink(executor_.journal_of(id).c_str());
+  }
 }
 
 void Attempts::launch(std::int64_t id, Live& attempt) {
@@ -96,7 +110,9 @@ void Attempts::launch(std::int64_t id, Live& attempt) {
   const Part* part = world.run(attempt.key)->next_part();
   if (part != nullptr && spooler_.is_moving(part->id)) return;
   try {
-    executor_.start(id, world.label(attempt.key), make_work_order(site_, attempt.key, attempt.log).serialise());
+    WorkOrder order = make_work_order(site_, attempt.key, attempt.log, attempt.session);
+    order.progress_file = executor_.progress_of(id);
+    executor_.start(id, world.label(attempt.key), order.serialise());
   } catch (const Error& error) {
     return end(id, error.what());
   }
@@ -108,6 +124,14 @@ void Attempts::kill(RunKey key, const std::string& reason) {
   const auto found = std::ranges::find_if(live_, [&](const auto& entry) { return entry.second.key == key; });
   found->second.kill_reason = reason;
   site_.store->write("UPDATE attempts SET kill_reason = ? WHERE id = ?", reason, found->first);
+}
+
+Json Attempts::progress(RunKey key) const {
+  const auto found = std::ranges::find_if(live_, [&](const auto& entry) { return entry.second.key == key; });
+  Journal journal = found != live_.end() ? executor_.read(found->first) : Journal();
+  Json result{{"steps_so_far", std::move(journal.steps)}};
+  if (journal.current.is_object()) result["step_now"] = std::move(journal.current);
+  return result;
 }
 
 void Attempts::arm(Live& attempt, Instant last_chance) {
@@ -132,7 +156,7 @@ void Attempts::end(std::int64_t id, const std::string& launch_problem) {
   const World& world = site_.world();
   const Live attempt = std::move(live_.extract(id).mapped());
   const RunKey key = attempt.key;
-  const Journal journal = Journal::read(executor_.journal_of(id));
+  const Journal journal = executor_.read(id);
 
   AttemptEnd end = end_of(journal);
   if (!launch_problem.empty()) end.message = launch_problem;
@@ -146,16 +170,8 @@ void Attempts::end(std::int64_t id, const std::string& launch_problem) {
   end.duration = std::max<Millis>(1, ended - world.states[key.job].running_since);
 
   site_.store->write("UPDATE attempts SET ended = ?, outcome = ?, message = ?, steps = ? WHERE id = ?", ended,
-                     outcome_name(end.kind), end.message, dump_json(journal.steps), id);
-  for (const Json& step : journal.steps) {
-    for (const std::string& warning : step.value("warnings", std::vector<std::string>{})) {
-      site_.record_event("warning", key.job, key.date, world.label(key) + ": " + warning);
-    }
-    if (const auto counts = step.find("counts"); counts != step.end() && counts->contains("rejected")) {
-      if (const std::int64_t rows = (*counts)["rejected"]; rows > 0)
-        site_.announce("rejects", key.job, key.date, world.label(key) + " rejected " + counted(rows, "row"));
-    }
-  }
+                     outcome_name(end.kind), end.message, dump_json(record_steps(site_, key, id, journal, ended)), id);
+  if (world.job(key.job).steps.empty() && world.run(key)->next_part() == nullptr) remove_empty_listing(site_, key);
   log_info("{}, attempt {}: {} in {}", world.label(key), world.run(key)->attempt, outcome_name(end.kind),
            format_duration(end.duration));
   site_.scheduler->end_attempt(key, end);

@@ -22,11 +22,14 @@ class Attempts {
   // After the commit.
   void act();
   void kill(RunKey key, const std::string& reason);
+  // Of a running run: {"steps_so_far", "step_now"}.
+  Json progress(RunKey key) const;
 
  private:
   struct Live {
     RunKey key;
     fs::path log;
+    std::int64_t session = 0;
     bool launched = false;
     std::string kill_reason;
     bool kill_sent = false;

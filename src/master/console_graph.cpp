@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "attempt/journal.hpp"
 #include "master/console_board.hpp"
 #include "master/console_views.hpp"
 #include "master/views.hpp"
@@ -192,10 +191,8 @@ Json console_run(const Request& request) {
     result["message"] = run->message;
   }
   if (state.running == key.date) {
-    const std::int64_t attempt =
-        request.site.store->number("SELECT max(id) FROM attempts WHERE job_id = ? AND date = ?", key.job, key.date);
     result["elapsed"] = world.now - state.running_since;
-    result["steps_so_far"] = Journal::read(request.site.home.attempts() / std::to_string(attempt)).steps;
+    if (request.attempts != nullptr) result.update(request.attempts->progress(key));
   }
   if (unfinished(board.look(key))) {
     for (const Prediction& run : board.predictions()) {

@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <csignal>
 
-#include "attempt/journal.hpp"
 #include "attempt/process_tree.hpp"
 #include "attempt/work_order.hpp"
 #include "base/error.hpp"
@@ -49,6 +48,12 @@ void LocalExecutor::start(std::int64_t attempt, const std::string& title, const 
        .new_session = true})] = attempt;
 }
 
+Journal LocalExecutor::read(std::int64_t attempt) const {
+  Journal journal = Journal::read(journal_of(attempt));
+  journal.add_progress(progress_of(attempt));
+  return journal;
+}
+
 void LocalExecutor::adopt(std::int64_t attempt) {
   watched_[attempt];
   poll_timer_.ring_within(0);
@@ -69,7 +74,8 @@ void LocalExecutor::signal(std::int64_t attempt, int signal) {
 
 void LocalExecutor::reap_children() {
   int status = 0;
-  for (pid_t pid = 0; (pid = ::waitpid(-1, &status, WNOHANG)) > 0;) {
+  // Other threads wait for their own children.
+  for (pid_t pid = 0; (pid = ::waitpid(-1, &status, WNOHANG | __WNOTHREAD)) > 0;) {
     const auto child = children_.extract(pid);
     if (child.empty()) continue;
     if (status == 0) {

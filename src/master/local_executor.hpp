@@ -6,6 +6,7 @@
 #include <map>
 #include <string>
 
+#include "attempt/journal.hpp"
 #include "daemon/event_loop.hpp"
 #include "home/home.hpp"
 
@@ -20,6 +21,8 @@ class LocalExecutor {
   LocalExecutor(EventLoop& loop, const Home& home, std::string home_id, OnEnd on_end);
 
   fs::path journal_of(std::int64_t attempt) const { return folder_ / std::to_string(attempt); }
+  fs::path progress_of(std::int64_t attempt) const { return folder_ / (std::to_string(attempt) + ".progress"); }
+  Journal read(std::int64_t attempt) const;
   void start(std::int64_t attempt, const std::string& title, const std::string& work_order);
   // Watches an attempt that an earlier master started, or meant to.
   void adopt(std::int64_t attempt);

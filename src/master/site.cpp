@@ -23,8 +23,9 @@ World restore_world(const Database& store, const Settings& settings, JobIds& ids
 }
 
 std::string_view severity_of(std::string_view kind) {
-  constexpr std::array<std::string_view, 4> kRoutine{"accepted", "waiting", "retry", "applied"};
-  constexpr std::array<std::string_view, 4> kUrgent{"failed", "corrupt", "deadline_missed", "move_failed"};
+  constexpr std::array<std::string_view, 5> kRoutine{"accepted", "waiting", "retry", "applied", "precheck_passed"};
+  constexpr std::array<std::string_view, 5> kUrgent{"failed", "corrupt", "deadline_missed", "move_failed",
+                                                    "precheck_failed"};
   return std::ranges::count(kRoutine, kind) > 0 ? "info" : std::ranges::count(kUrgent, kind) > 0 ? "error" : "warning";
 }
 

@@ -11,6 +11,7 @@ void add_delivery(const Site& site, const Part& part, WorkOrder& order) {
   const Delivery delivery = read_delivery(*site.store, part.id);
   order.key.delivery = fmt::format("{}#{}", delivery.source, delivery.part);
   order.listing = delivery.listing;
+  order.listing_path = site.home.root() / delivery.note;
   for (const DeliveredFile& file : delivery.files) {
     order.files.push_back(
         {site.home.root() / delivery.folder / file.name, file.bytes, file.counted ? -1 : file.records, file.hash});
@@ -28,10 +29,33 @@ void add_steps(const Job& job, const std::string& source, WorkOrder& order) {
   }
 }
 
+void add_scripts_done(const Site& site, RunKey key, const Run& run, WorkOrder& order) {
+  const Part* part = run.next_part();
+  for (Query row = site.store->query(
+           "SELECT s.value ->> 'name' FROM attempts a, json_each(a.steps) s WHERE a.job_id = ? AND a.date = ? AND "
+           "a.generation = ? AND a.delivery_id IS ? AND s.value ->> 'outcome' = 'done'",
+           key.job, key.date, run.generation, part != nullptr ? std::optional(part->id) : std::nullopt);
+       row.next();) {
+    order.scripts_done.insert(row.text(0));
+  }
+}
+
 }  // namespace
 
-fs::path log_path(const World& world, RunKey key) {
+std::string listing_name(const Site& site, RunKey key) {
+  const Job& job = site.world().job(key.job);
+  const Part* part = site.world().run(key)->next_part();
+  const Source* source = part != nullptr ? job.source(part->source) : nullptr;
+  return fmt::format("{}_{}_{}.dir", job.system, source != nullptr ? source->head : job.head, key.date.compact());
+}
+
+fs::path log_path(const Site& site, RunKey key, std::int64_t session) {
+  const World& world = site.world();
   const Job& job = world.job(key.job);
+  if (job.steps.empty()) {
+    return fmt::format("LOG/{}/{}/{}.{}.log", job.system, world.today().compact(),
+                       fs::path(listing_name(site, key)).stem().native(), session);
+  }
   return fmt::format("LOG/{0}/{1}/{0}_{2}_{3}.{4}.log", job.system, world.today().compact(), job.short_name(),
                      key.date.compact(), world.run(key)->attempt);
 }
@@ -40,7 +64,7 @@ std::string rejects_prefix(const Job& job, Date date) {
   return fmt::format("{}_{}.", job.short_name(), date.compact());
 }
 
-WorkOrder make_work_order(const Site& site, RunKey key, const fs::path& log) {
+WorkOrder make_work_order(const Site& site, RunKey key, const fs::path& log, std::int64_t session) {
   const World& world = site.world();
   const Job& job = world.job(key.job);
   const Run& run = *world.run(key);
@@ -52,11 +76,12 @@ WorkOrder make_work_order(const Site& site, RunKey key, const fs::path& log) {
                   .ledger_cleaned = run.generation >= kFirstGenerationAfterCleaning,
                   .scripts = job.steps.empty() ? site.home.app() / job.system / job.short_name() / "bin" : "",
                   .scripts_idempotent = job.idempotent,
+                  .session = session,
                   .attachments = job.attachments,
                   .first_step = run.next_step,
                   .vouched = run.vouched,
                   .parameters = run.options.params,
-                  .listing = fmt::format("{}_{}_{}.dir", job.system, job.short_name(), key.date.compact()),
+                  .listing = listing_name(site, key),
                   .timeout = job.timeout,
                   .log = site.home.root() / log,
                   .rejects = site.home.area(Area::Error) / job.system / today.compact() /
@@ -66,6 +91,7 @@ WorkOrder make_work_order(const Site& site, RunKey key, const fs::path& log) {
   const std::string source = part != nullptr ? part->source : "";
   if (part != nullptr) add_delivery(site, *part, order);
   add_steps(job, source, order);
+  if (job.steps.empty() && run.next_step > 0) add_scripts_done(site, key, run, order);
 
   // The nearest level comes first, and the first value stays.
   for (const ParameterMap* level :

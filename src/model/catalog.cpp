@@ -18,6 +18,11 @@ std::string nearest_key(std::string_view word, const Map& map) {
   return suggestion(word, names);
 }
 
+// These take long and write no table, so they must not keep others from the embedded warehouse.
+bool spares_embedded(const Step& step) {
+  return step.plugin == "get" || step.plugin == "put" || step.plugin == "mail" || step.plugin == "wait";
+}
+
 }  // namespace
 
 class CatalogBuilder {
@@ -53,10 +58,41 @@ class CatalogBuilder {
                            source.name, catalog_.job(other->second).name));
       }
     }
-    add_resources(job, nodes_[id].resources);
+    nodes_[id].placement = place(job);
+    catalog_.has_remote_jobs_ = catalog_.has_remote_jobs_ || nodes_[id].placement;
+    add_resources(job, nodes_[id].placement.has_value(), nodes_[id].resources);
   }
 
-  void add_resources(const Job& job, std::vector<Resource>& resources) const {
+  // The nearest level that speaks decides whether the job is remote, and each of its keys.
+  std::optional<Placement> place(const Job& job) const {
+    std::optional<Placement> placement = job.placement;
+    const auto consult = [&](const Placement& level) {
+      placement ? placement->inherit(level) : void(placement = level);
+    };
+    const auto look_up = [&](const std::map<std::string, Placement>& levels, const std::string& name) {
+      if (const auto found = levels.find(name); found != levels.end()) consult(found->second);
+    };
+    look_up(settings_.cluster.servers, job.server);
+    for (const std::string& pool : job.pools) look_up(settings_.pool_placements, pool);
+    const auto system = catalog_.definitions_.systems.find(job.system);
+    if (system != catalog_.definitions_.systems.end() && system->second.placement) consult(*system->second.placement);
+    if (!placement || !placement->remote || job.is_virtual) return std::nullopt;
+    placement->inherit(settings_.cluster.defaults);
+    return placement;
+  }
+
+  void check_reach_from_nodes(const Job& job, const std::string& name, const ConnectionSettings& connection) const {
+    if (connection.embedded()) reject(job, "cluster", fmt::format("cannot go with {}", kWhyNotEmbedded));
+    const bool passed_on = std::ranges::count(settings_.cluster.environment, connection.password_env) > 0;
+    if (!connection.password_credential.empty() || (!connection.password_env.empty() && !passed_on)) {
+      reject(job, "cluster",
+             fmt::format(R"(cannot go with connection {}, whose password only the master has; give it a )"
+                         R"("password_file" that the nodes can read)",
+                         name));
+    }
+  }
+
+  void add_resources(const Job& job, bool remote, std::vector<Resource>& resources) const {
     const auto add = [&](std::string name, int capacity) {
       if (std::ranges::count(resources, name, &Resource::name) == 0) resources.push_back({std::move(name), capacity});
     };
@@ -69,6 +105,7 @@ class CatalogBuilder {
       }
       add("pool " + pool, size->second);
     }
+    if (remote) add("a place on the cluster", settings_.cluster.slots);
     for (const std::string& group : job.exclusive) add("exclusive group " + group, 1);
     for (const Step& step : job.steps) {
       for (const std::string& name : {step.connection, step.from_connection}) {
@@ -79,6 +116,8 @@ class CatalogBuilder {
                  fmt::format("{} was not in etc/etl.json when the master started{}", name,
                              nearest_key(name, settings_.connections)));
         }
+        if (connection->second.embedded() && spares_embedded(step)) continue;
+        if (remote) check_reach_from_nodes(job, name, connection->second);
         if (connection->second.embedded()) add("the embedded warehouse", 1);
       }
     }
@@ -97,7 +136,7 @@ class CatalogBuilder {
         reject(job, link.one_of_several ? "after_any" : "after",
                fmt::format("names {}, which is not defined{}", link.job, nearest_key(link.job, catalog_.ids_)));
       }
-      const bool creates = link.triggers && job.sources.empty() && !job.schedule && upstream->second != id &&
+      const bool creates = link.triggers && !job.needs_delivery() && !job.schedule && upstream->second != id &&
                            link.includes_own_date() == has_current;
       node.follows_upstreams = node.follows_upstreams || creates;
       nodes_[upstream->second].dependants.push_back(
@@ -146,7 +185,7 @@ class CatalogBuilder {
       reject(job, "calendar", fmt::format("{} is not defined{}", job.calendar, nearest_key(job.calendar, calendars)));
     }
     // An earlier run stands in at the end of a period, but an earlier failure does not.
-    const bool has_stand_in = job.frequency.periodic() && std::ranges::any_of(node.upstreams, [](const Edge& edge) {
+    const bool has_stand_in = job.closes_periods() && std::ranges::any_of(node.upstreams, [](const Edge& edge) {
                                 return edge.creates && edge.link->on != Link::Outcome::Failure;
                               });
     std::vector<const DueRule*> upstream;

@@ -38,6 +38,7 @@ struct JobNode {
   const DueRule* due = nullptr;      // allowed, and with an upstream job due to create it if it needs one
   bool follows_upstreams = false;
   std::vector<Resource> resources;
+  std::optional<Placement> placement;  // set if it runs on the cluster, where it takes no local slot
 
   // Its runs come without an operator asking.
   bool automatic() const { return follows_upstreams || !job->sources.empty() || job->schedule.has_value(); }
@@ -63,6 +64,8 @@ class Catalog {
   const Job& job(JobId id) const { return *nodes_[id].job; }
   bool due(JobId id, Date date) const { return (*nodes_[id].due)(date); }
 
+  bool has_remote_jobs() const { return has_remote_jobs_; }
+
   // Takes any letter case. Throws with the nearest name.
   JobId id(std::string_view name) const;
   std::optional<JobId> job_of_source(const std::string& source) const;
@@ -76,6 +79,7 @@ class Catalog {
   std::unordered_map<std::string_view, JobId> ids_;
   std::unordered_map<std::string_view, JobId> sources_;
   DueRules due_rules_;
+  bool has_remote_jobs_ = false;
 };
 
 }  // namespace etl

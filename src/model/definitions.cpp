@@ -12,12 +12,12 @@ namespace {
 using Kind = Definition::Kind;
 
 const std::vector<std::string_view> kFileKeys{"$schema", "system", "description", "params",
-                                              "keep",    "jobs",   "calendars"};
+                                              "keep",    "jobs",   "calendars",   "cluster"};
 
 System read_system(const ObjectReader& reader, const Settings& settings, std::int64_t version) {
   reader.text("description");
   return {read_name(reader.required_text("system"), reader.where("system")), version, read_parameters(reader),
-          read_retention(reader, settings.keep)};
+          read_retention(reader, settings.keep), read_placement(reader)};
 }
 
 class ProposalReader {
@@ -36,7 +36,7 @@ class ProposalReader {
     const std::string system = read_system(reader, settings_, version_).name;
     Json header = Json::object();
     header["system"] = system;
-    for (const char* key : {"description", "params", "keep"}) {
+    for (const char* key : {"description", "params", "keep", "cluster"}) {
       if (reader.has(key)) header[key] = *reader.find(key);
     }
     merge(systems_[system], header, file.path);

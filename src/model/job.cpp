@@ -6,7 +6,7 @@ namespace etl {
 
 int Job::expected_deliveries() const {
   int count = 0;
-  for (const Source& each : sources) count += each.parts;
+  for (const Source& each : sources) count += each.optional ? 0 : each.parts;
   return count;
 }
 

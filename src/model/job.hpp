@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/parameters.hpp"
+#include "home/cluster_settings.hpp"
 #include "home/retention.hpp"
 #include "model/clock_trigger.hpp"
 
@@ -16,6 +17,7 @@ struct Source {
   std::string head;  // names the .dir file: <SYS>_<HEAD>_<YYYYMMDD>.dir
   int parts = 1;
   bool repeats = false;
+  bool optional = false;  // the job does not wait for it
 };
 
 struct Link {
@@ -87,9 +89,19 @@ struct Job {
   Millis timeout = 0;
   std::optional<DayTime> expected_by;
   std::optional<DayTime> deadline;
+  bool allow_gaps = false;
+  bool failure_holds = true;
+  bool auto_hold = false;
+
+  std::string head;    // in place of a source's, for a run without a delivery
+  std::string server;  // the settings may place it on the cluster
+  std::optional<Placement> placement;
 
   std::string short_name() const { return name.substr(system.size() + 1); }
   int expected_deliveries() const;
+  bool needs_delivery() const { return expected_deliveries() > 0; }
+  // It also runs at a period's end on which no upstream is due.
+  bool closes_periods() const { return frequency.periodic() && !allow_gaps; }
   const Source* source(std::string_view source_name) const;
   // Whether running the same files under another date is harmless.
   bool loads_overwrite() const;
@@ -101,6 +113,7 @@ struct System {
   std::int64_t version = 0;
   ParameterMap params;
   Retention keep;
+  std::optional<Placement> placement;
 };
 
 }  // namespace etl

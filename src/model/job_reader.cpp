@@ -12,11 +12,12 @@ constexpr std::size_t kLongestName = 80;
 
 Source read_source(const Json& value, const std::string& where) {
   if (value.is_string()) return {.name = read_name(value.get_ref<const std::string&>(), where)};
-  const ObjectReader reader(value, where, {"name", "parts", "repeats", "head"});
+  const ObjectReader reader(value, where, {"name", "parts", "repeats", "head", "optional"});
   return {.name = read_name(reader.required_text("name"), where),
           .head = reader.has("head") ? read_name(reader.text("head"), reader.where("head")) : "",
           .parts = reader.small_integer("parts", 1, 1, 10000),
-          .repeats = reader.flag("repeats")};
+          .repeats = reader.flag("repeats"),
+          .optional = reader.flag("optional")};
 }
 
 void read_sources(const ObjectReader& reader, Job& job) {
@@ -24,9 +25,13 @@ void read_sources(const ObjectReader& reader, Job& job) {
   for (const Json* item : items) {
     Source source = read_source(*item, reader.where("source"));
     if (job.source(source.name) != nullptr) reader.reject("source", "names " + source.name + " twice");
+    if (source.head.empty() && items.size() == 1 && reader.has("head"))
+      source.head = read_name(reader.text("head"), reader.where("head"));
     if (source.head.empty()) source.head = items.size() == 1 ? job.short_name() : source.name;
     job.sources.push_back(std::move(source));
   }
+  job.head = job.sources.empty() ? job.short_name() : job.sources[0].head;
+  if (reader.has("head")) job.head = read_name(reader.text("head"), reader.where("head"));
 }
 
 std::string read_job_name(std::string_view text, const std::string& system, const std::string& where) {
@@ -65,8 +70,9 @@ void read_links(const ObjectReader& reader, std::string_view key, Job& job) {
   for (const Json* item : reader.items(key)) {
     Link& link = job.links.emplace_back(read_link(*item, job.system, where));
     link.one_of_several = key == "after_any";
-    if (!link.holds && (!job.sources.empty() || job.schedule)) {
-      reader.reject(key, R"(cannot only trigger: a job with "source" or "schedule" is not created by other jobs)");
+    if (!link.holds && (job.needs_delivery() || job.schedule)) {
+      reader.reject(key, R"(cannot only trigger: a job with "source" or "schedule" is not created by other jobs; )"
+                         R"(remove that, or make its sources "optional")");
     }
   }
 }
@@ -112,7 +118,12 @@ void read_steps(const ObjectReader& reader, Job& job) {
 // The steps run once for each delivery, so a closing "replace" would keep the rows of the last one alone.
 void refuse_lost_parts(const ObjectReader& reader, const Job& job) {
   for (auto step = job.steps.rbegin(); step != job.steps.rend() && step->plugin == "load"; ++step) {
-    const int deliveries = step->source.empty() ? job.expected_deliveries() : job.source(step->source)->parts;
+    int deliveries = 0;
+    for (const Source& source : job.sources) {
+      // An optional source may deliver any number of times.
+      if (step->source.empty() || step->source == source.name)
+        deliveries += std::max(source.parts, source.optional ? 2 : 1);
+    }
     if (step->mode == "replace" && deliveries > 1) {
       reader.reject("steps", fmt::format(R"(ends with a "replace" that runs for each of {} deliveries and would keep )"
                                          R"(only the last; use "snapshot", give the step a "source", or add a step )"
@@ -124,6 +135,7 @@ void refuse_lost_parts(const ObjectReader& reader, const Job& job) {
 
 Order read_order(const ObjectReader& reader, const Job& job) {
   if (reader.has("order")) return static_cast<Order>(reader.choice("order", {"strict", "ascending", "any"}));
+  if (job.allow_gaps) return Order::Ascending;
   return job.frequency.declared() || !job.calendar.empty() ? Order::Strict : Order::Ascending;
 }
 
@@ -140,9 +152,10 @@ std::string read_name(std::string_view text, const std::string& where) {
 
 Job read_job(const Json& object, const std::string& system, const std::string& origin) {
   static const std::vector<std::string_view> kKeys{
-      "name",      "description", "source",      "schedule", "after",       "after_any", "frequency",  "calendar",
-      "order",     "keeps_dates", "window",      "virtual",  "steps",       "params",    "priority",   "pool",
-      "exclusive", "retries",     "retry_delay", "timeout",  "expected_by", "deadline",  "idempotent", "attachments"};
+      "name",       "description",   "source",      "schedule", "after",       "after_any", "frequency",  "calendar",
+      "order",      "keeps_dates",   "window",      "virtual",  "steps",       "params",    "priority",   "pool",
+      "exclusive",  "retries",       "retry_delay", "timeout",  "expected_by", "deadline",  "idempotent", "attachments",
+      "allow_gaps", "failure_holds", "auto_hold",   "head",     "server",      "cluster"};
   Job job{.system = system};
   const auto name = object.find("name");
   const bool named = name != object.end() && name->is_string();
@@ -157,6 +170,9 @@ Job read_job(const Json& object, const std::string& system, const std::string& o
   read_links(reader, "after_any", job);
   job.frequency = Frequency::read(reader, "frequency");
   job.calendar = reader.text("calendar");
+  job.allow_gaps = reader.flag("allow_gaps");
+  job.failure_holds = reader.flag("failure_holds", true);
+  job.auto_hold = reader.flag("auto_hold");
   job.order = read_order(reader, job);
   job.keeps_dates = reader.flag("keeps_dates");
   read_windows(reader, job);
@@ -170,6 +186,8 @@ Job read_job(const Json& object, const std::string& system, const std::string& o
   job.priority = reader.small_integer("priority", job.priority, 0, 99);
   job.pools = reader.texts("pool");
   job.exclusive = reader.texts("exclusive");
+  job.server = to_upper(trim(reader.text("server")));
+  job.placement = read_placement(reader);
   job.retries = reader.small_integer("retries", 0, 0, 1000);
   job.retry_delay = reader.duration("retry_delay", job.retry_delay);
   job.timeout = reader.duration("timeout", 0);

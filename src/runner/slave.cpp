@@ -12,6 +12,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "runner/command_arguments.hpp"
+#include "runner/script_log.hpp"
 #include "runner/scripts.hpp"
 #include "runner/supervisor.hpp"
 
@@ -44,7 +45,8 @@ class Attempt {
     Outcome outcome;
     try {
       check_files();
-      outcome = run_steps(order_.scripts.empty() ? order_.steps : script_steps(order_));
+      if (!order_.scripts.empty()) scripts_.emplace(order_);
+      outcome = run_steps(scripts_ ? scripts_->steps() : order_.steps);
     } catch (const Error& error) {
       outcome = {Ending::Failed, error.what()};
     }
@@ -79,17 +81,20 @@ class Attempt {
     bool vouched = order_.vouched;
     for (const OrderedStep& step : steps) {
       const std::string label = fmt::format("step {} ({})", step.number, step.name);
-      if (step.number <= order_.first_step) {
+      if (scripts_ ? order_.scripts_done.contains(escape_bytes(step.name)) : step.number <= order_.first_step) {
         say(label + " was done by an earlier attempt");
         continue;
       }
       if (supervisor_.stop() != Stop::None) return stopped(Ending::Interrupted, "before " + label);
       say(label + " begins");
       const Millis began = steady_clock();
-      Json report{{"number", step.number}, {"name", step.name}};
+      Json report{
+          {"number", step.number}, {"name", scripts_ ? escape_bytes(step.name) : step.name}, {"started", wall_clock()}};
       Outcome outcome;
       try {
-        outcome = step.plugin.empty() ? run_command(step, label, report) : run_plugin(step, vouched, report);
+        outcome = scripts_              ? run_script(step, label, report)
+                  : step.plugin.empty() ? run_command(step, label, report)
+                                        : run_plugin(step, vouched, report);
       } catch (const Error& error) {
         outcome = {Ending::Failed, error.what()};
       }
@@ -114,25 +119,48 @@ class Attempt {
   }
 
   Outcome run_command(const OrderedStep& step, const std::string& label, Json& report) {
-    Launch launch{.argv = step.command};
-    if (order_.scripts.empty()) {
-      std::vector<std::string> files;
-      files.reserve(order_.files.size());
-      for (const InputFile& file : order_.files) files.push_back(file.path);
-      launch = prepare_command(step.command, Parameters(order_.parameters), files);
-      launch.environment["TXDATE"] = order_.key.date.iso();
+    std::vector<std::string> files;
+    files.reserve(order_.files.size());
+    for (const InputFile& file : order_.files) files.push_back(file.path);
+    Launch launch = prepare_command(step.command, Parameters(order_.parameters), files);
+    launch.environment["TXDATE"] = order_.key.date.iso();
+    const std::string program = launch.argv[0];
+    journal_.step_began(report, step.idempotent ? "" : label);
+    return judge(step, program, run_into(std::move(launch), log_), report);
+  }
+
+  Outcome run_script(const OrderedStep& step, const std::string& label, Json& report) {
+    Launch launch{.argv = scripts_->command(step)};
+    if (step.name == kMergeScript) {
+      journal_.step_began(report, step.idempotent ? "" : label);
+      const Outcome outcome = judge(step, step.name, run_into(std::move(launch), log_), report);
+      if (outcome.ending != Ending::Failed || supervisor_.stop_before_exit()) return outcome;
+      say(outcome.message + ", which is ignored");
+      return {};
     }
+    ScriptLog output(scripts_->log_of(step), log_);
+    report["log"] = escape_bytes(scripts_->log_of(step).lexically_relative(order_.home).native());
+    journal_.step_began(report, step.idempotent ? "" : label);
+    const int status = run_into(std::move(launch), output.file(), [&] { output.pass_on(); });
+    output.finish();
+    if (status == 0 && is_load_script(step.name)) output.records().add_to(report);
+    return judge(step, step.name, status, report);
+  }
+
+  int run_into(Launch launch, const Fd& output, const std::function<void()>& meanwhile = {}) {
     const Fd nothing = open_file("/dev/null", O_RDONLY);
-    launch.descriptors = {{0, nothing.get()}, {1, log_.get()}, {2, log_.get()}};
-    if (!step.idempotent) journal_.begin_unrepeatable(step.number, label);
-    const int status = supervisor_.run(launch);
+    launch.descriptors = {{0, nothing.get()}, {1, output.get()}, {2, output.get()}};
+    return supervisor_.run(launch, meanwhile);
+  }
+
+  Outcome judge(const OrderedStep& step, const std::string& program, int status, Json& report) {
     report["exit_code"] = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     if (supervisor_.stop_before_exit() || was_ended_from_outside(status)) {
-      const std::string how = fmt::format("({} {})", launch.argv[0], describe_exit(status));
+      const std::string how = fmt::format("({} {})", program, describe_exit(status));
       return step.idempotent ? stopped(Ending::Interrupted, how)
                              : stopped(Ending::Unknown, how + "; its effect is unknown");
     }
-    if (status != 0) return {Ending::Failed, launch.argv[0] + " " + describe_exit(status)};
+    if (status != 0) return {Ending::Failed, program + " " + describe_exit(status)};
     return {};
   }
 
@@ -145,8 +173,12 @@ class Attempt {
                         .ledger_cleaned = order_.ledger_cleaned,
                         .parameters = order_.parameters,
                         .files = order_.files,
-                        .rejects_file = fmt::format("{}.{}.rejects", order_.rejects, step.number)};
+                        .rejects_file = fmt::format("{}.{}.rejects", order_.rejects, step.number),
+                        .progress_file = order_.progress_file,
+                        .fence = order_.fence,
+                        .lease = order_.lease};
     request.key.step = step.number;
+    journal_.step_began(report);
     const Fd input = memory_file(dump_json(request));
     const Fd answer = memory_file();
     const int status = supervisor_.run(
@@ -155,6 +187,7 @@ class Attempt {
 
     const Json parsed = Json::parse(read_memory_file(answer), nullptr, false);
     if (parsed.is_discarded()) {
+      report.update(read_step_progress(order_.progress_file, step.number));
       const std::string how = fmt::format("plugin {} {}", step.plugin, describe_exit(status));
       if (supervisor_.stop_before_exit() || was_ended_from_outside(status))
         return stopped(Ending::Interrupted, "(" + how + ")");
@@ -163,7 +196,10 @@ class Attempt {
     const StepResult result = parsed;
     if (!result.counts.empty()) report["counts"] = result.counts;
     if (!result.warnings.empty()) report["warnings"] = result.warnings;
-    if (fs::exists(request.rejects_file)) report["rejects"] = fs::relative(request.rejects_file, order_.home);
+    if (!result.detail.is_null()) report["detail"] = result.detail;
+    if (!result.facts.is_null()) report["facts"] = result.facts;
+    if (result.recognised) report["recognised"] = true;
+    if (fs::exists(request.rejects_file)) report["rejects"] = request.rejects_file.lexically_relative(order_.home);
     if (result.outcome == StepOutcome::Done) return {Ending::Done, result.message};
     if (result.outcome == StepOutcome::Interrupted) return {Ending::Unknown, "interrupted: " + result.message};
     if (supervisor_.stop_before_exit()) return stopped(Ending::Interrupted, "by a signal");
@@ -174,9 +210,22 @@ class Attempt {
   JournalWriter& journal_;
   Supervisor supervisor_;
   Fd log_;
+  std::optional<Scripts> scripts_;
 };
 
 }  // namespace
+
+int run_attempt(WorkOrder order, JournalWriter& journal) {
+  std::optional<Attempt> attempt;
+  try {
+    attempt.emplace(std::move(order), journal);
+  } catch (const std::exception& error) {
+    journal.end(Ending::Interrupted, error.what());
+    return 1;
+  }
+  attempt->run();
+  return 0;
+}
 
 int run_slave(int argc, char** argv) {
   if (argc < 2 || argv[1][0] == '-' || ::fcntl(kJournalFd, F_SETFD, FD_CLOEXEC) != 0) {
@@ -186,16 +235,8 @@ int run_slave(int argc, char** argv) {
   }
   try {
     WorkOrder order = WorkOrder::parse(read_all(STDIN_FILENO, "the work order"));
-    JournalWriter journal(Fd(kJournalFd), fs::path(order.home) / "var/attempts");
-    std::optional<Attempt> attempt;
-    try {
-      attempt.emplace(std::move(order), journal);
-    } catch (const std::exception& error) {
-      journal.end(Ending::Interrupted, error.what());
-      return 1;
-    }
-    attempt->run();
-    return 0;
+    JournalWriter journal = JournalWriter::to_file(kJournalFd, fs::path(order.home) / "var/attempts");
+    return run_attempt(std::move(order), journal);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "etlslave: %s\n", error.what());
     return 1;

@@ -57,10 +57,12 @@ Supervisor::Stop Supervisor::stop() {
   return stop_;
 }
 
-int Supervisor::run(const Launch& launch) {
+int Supervisor::run(const Launch& launch, const std::function<void()>& meanwhile) {
+  constexpr Millis kTick = 200;
   const pid_t pid = spawn(launch);
   while (stop_ == Stop::None) {
-    await_signal(deadline_);
+    await_signal(meanwhile ? std::min(deadline_.value_or(INT64_MAX), steady_clock() + kTick) : deadline_);
+    if (meanwhile) meanwhile();
     if (const auto status = reap(pid)) {
       // A signal to the whole process group reaches the step and us together.
       signalled_ = *status != 0 && stop() == Stop::Signal;

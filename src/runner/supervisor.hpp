@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "base/process.hpp"
@@ -17,8 +18,8 @@ class Supervisor {
 
   // Whether the attempt should end; once so, it stays so.
   Stop stop();
-  // Returns the status as waitpid gives it.
-  int run(const Launch& launch);
+  // Returns the status as waitpid gives it. `meanwhile` is called several times a second.
+  int run(const Launch& launch, const std::function<void()>& meanwhile = {});
   // Whether the last process was told to stop, so that its exit code says nothing of its work.
   bool stop_before_exit() const { return signalled_; }
   // Returns when nothing that was started is alive.

@@ -1,5 +1,9 @@
 #include "step/protocol.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/error.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
 
@@ -11,6 +15,22 @@ NLOHMANN_JSON_SERIALIZE_ENUM(StepOutcome, {{StepOutcome::Failed, "failed"},
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LedgerKey, home, job, date, delivery, step, generation)
 
 fs::path etlstep_program() { return install_prefix() / "lib/etlauto/etlstep"; }
+
+Json read_step_progress(const fs::path& file, int step) try {
+  Json progress = Json::parse(read_file(file), nullptr, false);
+  return progress.contains("number") && progress["number"] == step ? progress : Json::object();
+} catch (const Error&) {
+  return Json::object();
+}
+
+bool holds_lease(const fs::path& lease) {
+  const fs::path probe = lease / fmt::format("probe.{}", ::getpid());
+  const Fd made(::open(probe.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+  // Any other failure, such as a full disk, is no word from the master.
+  const bool held = made || (errno != ENOENT && errno != ESTALE);
+  ::unlink(probe.c_str());
+  return held;
+}
 
 void to_json(Json& json, const InputFile& file) {
   json["path"] = escape_bytes(file.path.native());
@@ -45,6 +65,9 @@ void to_json(Json& json, const StepRequest& request) {
   json["parameters"] = request.parameters;
   json["files"] = request.files;
   json["rejects_file"] = request.rejects_file.native();
+  json["progress_file"] = request.progress_file.native();
+  json["fence"] = request.fence;
+  json["lease"] = request.lease.native();
 }
 
 void from_json(const Json& json, StepRequest& request) {
@@ -57,6 +80,9 @@ void from_json(const Json& json, StepRequest& request) {
   json.at("parameters").get_to(request.parameters);
   json.at("files").get_to(request.files);
   request.rejects_file = json.at("rejects_file").get<std::string>();
+  request.progress_file = json.at("progress_file").get<std::string>();
+  json.at("fence").get_to(request.fence);
+  request.lease = json.at("lease").get<std::string>();
 }
 
 void to_json(Json& json, const StepResult& result) {
@@ -65,6 +91,9 @@ void to_json(Json& json, const StepResult& result) {
   json["counts"] = result.counts;
   json["warnings"] = result.warnings;
   json["out_of_space"] = result.out_of_space;
+  json["detail"] = result.detail;
+  json["facts"] = result.facts;
+  json["recognised"] = result.recognised;
 }
 
 void from_json(const Json& json, StepResult& result) {
@@ -73,6 +102,9 @@ void from_json(const Json& json, StepResult& result) {
   json.at("counts").get_to(result.counts);
   json.at("warnings").get_to(result.warnings);
   json.at("out_of_space").get_to(result.out_of_space);
+  result.detail = json.at("detail");
+  result.facts = json.at("facts");
+  json.at("recognised").get_to(result.recognised);
 }
 
 }  // namespace etl

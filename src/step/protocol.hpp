@@ -25,6 +25,10 @@ namespace etl {
 inline constexpr int kStepAnswerFd = 3;
 
 fs::path etlstep_program();
+// What a step has written to its progress file; an empty object if there is none, or it is another step's.
+Json read_step_progress(const fs::path& file, int step);
+// Asks the file server itself, whatever this host has cached.
+bool holds_lease(const fs::path& lease);
 
 struct LedgerKey {
   std::string home;  // the home's permanent id
@@ -57,7 +61,11 @@ struct StepRequest {
   bool ledger_cleaned = false;  // this date ran before, and that run's ledger rows may have been cleaned away
   ParameterMap parameters;      // TXDATE, SYSTEM, JOB, SOURCE and AUTO_HOME among them
   std::vector<InputFile> files;
-  fs::path rejects_file;  // made, with its folder, only if a row is rejected
+  fs::path rejects_file;   // made, with its folder, only if a row is rejected
+  fs::path progress_file;  // kept up to date with {"number", "rows", "fraction", "detail", "facts"}; may be empty
+  // Names the attempt, for a job that has been on the cluster, where an earlier one may live on unseen.
+  std::string fence;
+  fs::path lease;  // on a node: the folder that the master removes when it gives the attempt up
 };
 
 enum class StepOutcome {
@@ -74,6 +82,9 @@ struct StepResult {
   std::map<std::string, std::int64_t> counts;
   std::vector<std::string> warnings;  // each becomes an event
   bool out_of_space = false;          // it failed, with nothing committed, only because a disk was full
+  Json detail;                        // the last of what it showed while it ran
+  Json facts;                         // what it read and wrote, for lineage
+  bool recognised = false;            // an earlier attempt had done it, and has its facts
 };
 
 void to_json(Json& json, const InputFile& file);
