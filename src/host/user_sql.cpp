@@ -2,7 +2,7 @@
 
 #include "base/object_reader.hpp"
 #include "base/text.hpp"
-#include "warehouse/sql_text.hpp"
+#include "host/statement_counts.hpp"
 #include "warehouse/table.hpp"
 
 namespace etl::data {
@@ -28,6 +28,8 @@ void vet(std::string_view text, const Syntax& syntax, bool in_transaction, const
   }
 }
 
+}  // namespace
+
 const char* count_name(const Statement& statement) {
   for (const std::string& word : statement.words) {
     if (word == "INSERT") return "inserted";
@@ -37,8 +39,6 @@ const char* count_name(const Statement& statement) {
   }
   return nullptr;
 }
-
-}  // namespace
 
 UserSql::UserSql(std::string text, std::string origin, bool in_transaction)
     : text_(std::move(text)), origin_(std::move(origin)), in_transaction_(in_transaction) {

@@ -4,19 +4,28 @@
 
 #include "base/text.hpp"
 #include "warehouse/cancellation.hpp"
+#include "warehouse/sql_state.hpp"
 #include "warehouse/sql_text.hpp"
 
 namespace etl::data {
+namespace {
+
+template <typename Base>
+struct WithState : Base, SqlState {
+  WithState(std::string_view state, const std::string& message) : Base(message), SqlState{std::string(state)} {}
+};
+
+}  // namespace
 
 void throw_sql_error(std::string_view state, const std::string& message) {
   // Data exceptions, constraints, check options, and what a trigger raises.
   for (const std::string_view kind : {"22", "23", "44", "45", "P0001"}) {
-    if (state.starts_with(kind)) throw RefusedError(message);
+    if (state.starts_with(kind)) throw WithState<RefusedError>(state, message);
   }
   if (state.starts_with("42") || state == "S0002" || message.starts_with("no such table"))
-    throw UnknownNameError(message);
+    throw WithState<UnknownNameError>(state, message);
   if (state == kDiskFull) throw_system_error(ENOSPC, message);
-  throw Error(is_cancelled() ? "cancelled" : message);
+  throw WithState<Error>(state, is_cancelled() ? "cancelled" : message);
 }
 
 bool Cursor::next(TextRows& rows) {

@@ -43,6 +43,9 @@ class Script {
  public:
   Script(std::string_view text, Syntax syntax);
   std::optional<Statement> next();
+  // For a reader that takes some of the text itself. It may only go forward.
+  std::size_t position() const { return position_; }
+  void skip_to(std::size_t position) { position_ = position; }
 
  private:
   std::string_view text_;
