@@ -19,12 +19,14 @@ transfer::Access access_of(const Json& order) {
 
 void post_webhook(const Json& order) {
   const Json& message = order.at("message");
-  const transfer::HttpRequest request{
-      .method = "POST",
-      .url = order.at("url"),
-      .headers = {{"Content-Type", "application/json"}, {"Idempotency-Key", message.at("id").get<std::string>()}},
-      .body = dump_json(message),
-      .access = access_of(order)};
+  const std::string key = order.contains("key") ? order["key"] : message.at("id");
+  transfer::HttpRequest request{.method = "POST",
+                                .url = order.at("url"),
+                                .headers = {{"Content-Type", "application/json"}, {"Idempotency-Key", key}},
+                                .body = dump_json(message),
+                                .access = access_of(order)};
+  if (const std::string token = order.value("token", ""); !token.empty())
+    request.headers.emplace_back("Authorization", "Bearer " + token);
   const transfer::HttpResponse response = transfer::HttpClient().send(request, [](std::string_view) {});
   if (!response.succeeded()) fail("the receiver answered with status {}", response.status);
 }
