@@ -1,0 +1,103 @@
+#include "flow_files/document.hpp"
+
+#include <iconv.h>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "formats/compression.hpp"
+#include "formats/encoding.hpp"
+
+namespace etl::flow {
+namespace {
+
+constexpr std::size_t kDocumentBlock = std::size_t{64} * 1024;
+
+// Unlike data::Encoding, it takes blocks that end in the middle of a character.
+class BlockDecoder {
+ public:
+  BlockDecoder(Blocks bytes, std::string name, std::string encoding)
+      : name_(std::move(name)), encoding_(std::move(encoding)), bytes_(std::move(bytes)) {}
+
+  std::string_view next() {
+    const std::string_view block = bytes_();
+    if (std::exchange(started_, true)) return handle_ ? decode(block) : block;
+    if (block.starts_with(data::kUtf8Mark)) return without_bom(block);
+    if (block.starts_with("\xFF\xFE") || block.starts_with("\xFE\xFF")) encoding_ = "UTF-16";
+    if (data::is_utf8_name(encoding_)) return block;
+    if (!data::is_known_encoding(encoding_)) fail("{}: the encoding \"{}\" is unknown", name_, escape_bytes(encoding_));
+    handle_.reset(::iconv_open("UTF-8", encoding_.c_str()));
+    return decode(block);
+  }
+
+ private:
+  std::string_view decode(std::string_view block) {
+    if (block.empty() && rest_.empty()) return {};
+    rest_ += block;
+    text_.resize(rest_.size() * 4);
+    char* from = rest_.data();
+    char* to = text_.data();
+    std::size_t left = rest_.size();
+    std::size_t room = text_.size();
+    const bool stopped = ::iconv(handle_.get(), &from, &left, &to, &room) == static_cast<std::size_t>(-1);
+    taken_ += rest_.size() - left;
+    if (stopped && (errno != EINVAL || block.empty())) {
+      fail("{}: byte {} is not valid {}; is the encoding right?", name_, taken_ + 1, encoding_);
+    }
+    rest_.erase(0, rest_.size() - left);
+    return to == text_.data() ? decode(bytes_()) : std::string_view(text_.data(), to);
+  }
+
+  std::string name_;
+  std::string encoding_;
+  Blocks bytes_;
+  std::unique_ptr<void, int (*)(iconv_t)> handle_{nullptr, iconv_close};
+  bool started_ = false;
+  std::size_t taken_ = 0;
+  std::string rest_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::string Document::name() const { return content ? "the field" : escape_bytes(path.filename().native()); }
+
+Blocks bytes_of(const Document& document) {
+  if (document.content) {
+    return [rest = *document.content]() mutable {
+      const std::string_view block = rest.substr(0, kDocumentBlock);
+      rest.remove_prefix(block.size());
+      return block;
+    };
+  }
+  return [file = std::make_shared<data::ByteReader>(document.path), buffer = std::string(kDocumentBlock, 0)]() mutable {
+    return std::string_view(buffer.data(), file->read(buffer.data(), buffer.size()));
+  };
+}
+
+Blocks text_of(const Document& document, const std::string& encoding) {
+  if (document.content) return bytes_of({.content = without_bom(*document.content)});
+  return text_of(bytes_of(document), document.name(), encoding);
+}
+
+Blocks text_of(Blocks bytes, const std::string& name, const std::string& encoding) {
+  return [decoder = std::make_shared<BlockDecoder>(std::move(bytes), name, encoding)] { return decoder->next(); };
+}
+
+std::string hold_whole(const Blocks& blocks, const std::string& name) {
+  std::string whole;
+  for (std::string_view block = blocks(); !block.empty(); block = blocks()) {
+    if (whole.size() + block.size() > kMaxHeldBytes) {
+      fail("{} is larger than the limit of {} MiB", name, kMaxHeldBytes >> 20);
+    }
+    whole += block;
+  }
+  return whole;
+}
+
+std::string whole_text(const Document& document, const std::string& encoding) {
+  std::string text = hold_whole(text_of(document, encoding), document.name());
+  if (!data::is_valid_utf8(text)) fail("{} is not valid UTF-8; is the encoding right?", document.name());
+  return text;
+}
+
+}  // namespace etl::flow
