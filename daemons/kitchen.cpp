@@ -1,0 +1,3 @@
+#include "kettle_commands/launcher.hpp"
+
+int main(int argc, char** argv) { return etl::kettle::launch(etl::kettle::Tool::Kitchen, argc, argv); }
