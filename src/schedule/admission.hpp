@@ -15,6 +15,7 @@ struct Verdict {
   Outcome outcome = Outcome::Accept;
   std::string reason;
   bool correction = false;
+  bool addition = false;                 // more data for a run that has all it waits for
   std::optional<std::int64_t> replaces;  // the delivery that an accepted correction takes the place of
 };
 

@@ -24,6 +24,7 @@ bool Capacity::reserved_against(const std::string& resource, JobId asker) const 
 }
 
 bool Capacity::available(const Resource& resource, JobId asker) const {
+  if (resource.name == kSlot) return has_free_slot();
   const auto found = holders_.find(resource.name);
   const int used = found == holders_.end() ? 0 : static_cast<int>(found->second.size());
   return used + (reserved_against(resource.name, asker) ? 1 : 0) < resource.capacity;
@@ -41,11 +42,14 @@ std::vector<JobId> Capacity::holders(const std::string& resource) const {
 std::vector<JobId> Capacity::slot_holders() const {
   std::vector<JobId> ids;
   ids.reserve(taken_.size());
-  for (const auto& entry : taken_) ids.push_back(entry.first);
+  for (const auto& entry : taken_) {
+    if (!remote_.contains(entry.first)) ids.push_back(entry.first);
+  }
   return ids;
 }
 
-void Capacity::take(JobId id, std::vector<Resource> resources) {
+void Capacity::take(JobId id, std::vector<Resource> resources, bool remote) {
+  if (remote) remote_.insert(id);
   for (const Resource& resource : resources) holders_[resource.name].insert(id);
   taken_[id] = std::move(resources);
 }
@@ -58,6 +62,7 @@ std::vector<Resource> Capacity::release(JobId id) {
     holders.erase(id);
     if (holders.empty()) holders_.erase(resource.name);
   }
+  if (remote_.erase(id) == 0) entry.mapped().push_back(slot());
   return std::move(entry.mapped());
 }
 

@@ -60,7 +60,7 @@ class Explainer {
         const Blocker* blocker = visit.taken > 0 ? &visit.blockers[visit.taken - 1] : nullptr;
         chain.push_back(blocker == nullptr ? state_of(visit.run)
                                            : Cause{visit.run, kKindNames.at(static_cast<std::size_t>(blocker->kind)),
-                                                   describe(visit.run, *blocker)});
+                                                   describe(visit.run, *blocker), holders_of(*blocker)});
       }
     };
     while (!path.empty() && explanation.chains.size() < kMostChains &&
@@ -93,6 +93,11 @@ class Explainer {
     for (std::size_t i = 0; i < std::min(ids.size(), kMostNames); ++i) list.push_back(world_.job(ids[i]).name);
     if (ids.size() > kMostNames) list.push_back(fmt::format("{} more", ids.size() - kMostNames));
     return join(list, ", ");
+  }
+
+  std::string holders_of(const Blocker& blocker) const {
+    if (blocker.kind == Kind::Slot) return names(scheduler_.capacity().slot_holders());
+    return blocker.kind == Kind::Resource ? names(scheduler_.capacity().holders(blocker.resource.name)) : "";
   }
 
   std::string lacking_delivery(RunKey key) const {
@@ -154,13 +159,11 @@ class Explainer {
       case Kind::Neighbour:
         return "cannot run beside the linked job " + name(key, *blocker.other);
       case Kind::Resource:
-        return fmt::format("waits for {}, taken by {}", blocker.resource.name,
-                           names(scheduler_.capacity().holders(blocker.resource.name)));
+        return "waits for " + blocker.resource.name;
       case Kind::Slot:
         break;
     }
-    return fmt::format("waits for a slot ({0} of {0} in use), taken by {1}", scheduler_.capacity().slots(),
-                       names(scheduler_.capacity().slot_holders()));
+    return fmt::format("waits for a slot ({0} of {0} in use)", scheduler_.capacity().slots());
   }
 
   const Scheduler& scheduler_;
@@ -179,7 +182,7 @@ std::string sentence(const std::vector<Cause>& chain) {
   std::vector<std::string> texts;
   for (std::size_t i = 0; i < chain.size(); ++i) {
     if (i < kShownAtEachEnd || i + kShownAtEachEnd >= chain.size() || chain.size() == 2 * kShownAtEachEnd + 1) {
-      texts.push_back(chain[i].text);
+      texts.push_back(chain[i].whole_text());
     } else if (i == kShownAtEachEnd) {
       texts.push_back(fmt::format("waits through {} more runs for one", chain.size() - 2 * kShownAtEachEnd));
     }

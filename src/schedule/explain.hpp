@@ -15,7 +15,10 @@ using SourceNotes = std::function<std::string(const std::string& source, Date da
 struct Cause {
   RunKey run;
   std::string kind;
-  std::string text;  // goes after the run's name, or after "which"
+  std::string text;     // goes after the run's name, or after "which"
+  std::string holders;  // the jobs that have the slots or the resource it waits for
+
+  std::string whole_text() const { return holders.empty() ? text : text + ", taken by " + holders; }
 };
 
 struct Explanation {

@@ -116,7 +116,7 @@ class Forecaster {
     const Run* run = world_.run(key);
     Instant earliest = std::max({now, run != nullptr ? run->not_before : 0});
     if (run == nullptr && job.schedule) earliest = std::max(earliest, job.schedule->time_for(key.date, world_.zone));
-    if (job.frequency.periodic()) earliest = std::max(earliest, world_.zone.at(key.date));
+    if (job.closes_periods()) earliest = std::max(earliest, world_.zone.at(key.date));
     bool overdue = true;
     if (world_.states[key.job].hold_reason) {
       prediction.assumption = "it is released";
@@ -141,7 +141,8 @@ class Forecaster {
     prediction.start = is_running(i) ? state.running_since : now;
     prediction.finish = std::max(now, prediction.start + state.typical_duration);
     if (is_running(i)) resources = world_.node(prediction.key.job).resources;
-    if (!world_.job(prediction.key.job).is_virtual) capacity_.take(prediction.key.job, std::move(resources));
+    if (!world_.job(prediction.key.job).is_virtual)
+      capacity_.take(prediction.key.job, std::move(resources), world_.node(prediction.key.job).placement.has_value());
     events_.emplace(prediction.finish, Happening::Finish, i);
   }
 
@@ -171,12 +172,13 @@ class Forecaster {
         queue_.push(key.job, key.date, world_.job(key.job).priority);
       }
     }
-    for (std::optional<RunKey> key; capacity_.has_free_slot() && (key = queue_.best(capacity_));) {
+    const bool any_remote = world_.catalog->has_remote_jobs();
+    for (std::optional<RunKey> key; (any_remote || capacity_.has_free_slot()) && (key = queue_.best(capacity_));) {
       const std::vector<Resource>& resources = world_.node(key->job).resources;
       const auto taken =
           std::ranges::find_if(resources, [&](auto& each) { return !capacity_.available(each, key->job); });
-      if (taken != resources.end()) {
-        queue_.park(key->job, *taken);
+      if (taken != resources.end() || (!capacity_.has_free_slot() && !world_.node(key->job).placement)) {
+        queue_.park(key->job, taken != resources.end() ? *taken : capacity_.slot());
         continue;
       }
       queue_.remove(key->job);

@@ -67,6 +67,31 @@ bool begins_loop(const World& world, const Edge& edge, Date date) {
   return (!first || newest_read < *first) && descends_from(world, edge.upstream, edge.dependant);
 }
 
+// Whether a link that allows gaps can do without this run, which is absent or failed, as its job has gone on. A later
+// run that itself waits for other jobs counts too: it may be waiting for the job that asks.
+bool is_passed_over(const World& world, RunKey key) {
+  const JobState& state = world.states[key.job];
+  const Job& job = world.job(key.job);
+  if (world.status(key) == Status::Failed) return !job.failure_holds && state.done.last() > key.date;
+  if (state.done.last() > key.date) return true;
+  const auto later = state.open.upper_bound(key.date);
+  if (later == state.open.end() || later->second.status != Status::Waiting) return false;
+  if (state.hold_reason || job.order == Order::Strict) return false;
+  return std::ranges::any_of(world.node(key.job).upstreams, [&](const Edge& edge) {
+    return edge.link->holds && std::ranges::any_of(dates_read(world, edge, later->first), [&](Date date) {
+             return world.status({edge.upstream, date}) != Status::Done;
+           });
+  });
+}
+
+// A date that a job never got cannot have reached the jobs that follow it.
+bool both_lack(const World& world, const Edge& edge, Date date) {
+  const std::optional<Date> first = world.states[edge.dependant].first;
+  return first && date > *first && world.due({edge.dependant, date}) &&
+         world.status({edge.dependant, date}) == Status::Absent &&
+         world.status({edge.upstream, date}) == Status::Absent;
+}
+
 }  // namespace
 
 std::optional<Date> standing_date(const World& world, RunKey key) {
@@ -92,7 +117,9 @@ std::vector<Date> dates_read(const World& world, const Edge& edge, Date date) {
   const std::optional<Date> first = beginning(world.states[edge.upstream], date);
   const Date target = date - link.days_back;
   if (link.days_back > 0 && first && target < *first) return {};
-  const auto standing = standing_date(world, {edge.upstream, target});
+  auto standing = standing_date(world, {edge.upstream, target});
+  while (link.days_back > 0 && world.job(edge.dependant).allow_gaps && standing && both_lack(world, edge, *standing))
+    standing = standing_date(world, {edge.upstream, *standing - 1});
   return standing ? std::vector{*standing} : std::vector<Date>{};
 }
 
@@ -117,19 +144,23 @@ std::optional<Date> first_unmet(const World& world, const Edge& edge, const Run&
   const auto& starts = world.states[edge.dependant].link_starts;
   const auto start = starts.find(edge.upstream);
   const bool before_link = start != starts.end() && run.date < start->second.holds_from;
+  const auto is_gap = [&](Date date) {
+    return world.job(edge.dependant).allow_gaps && link.on != Link::Outcome::Failure &&
+           is_passed_over(world, {edge.upstream, date});
+  };
   for (const Date date : dates_read(world, edge, run.date)) {
     switch (world.status({edge.upstream, date})) {
       case Status::Done:
         if (link.on == Link::Outcome::Failure && !run.again) return date;
         break;
       case Status::Failed:
-        if (link.on == Link::Outcome::Success) return date;
+        if (link.on == Link::Outcome::Success && !is_gap(date)) return date;
         break;
       case Status::Skipped:
         if (link.same_date()) return date;
         break;
       case Status::Absent:
-        if (!before_link) return date;
+        if (!before_link && !is_gap(date)) return date;
         break;
       case Status::Waiting:
       case Status::Running:
@@ -176,6 +207,11 @@ bool has_creator_on_date(const World& world, RunKey key) {
     return edge.creates && edge.link->includes_own_date() &&
            (world.status(upstream) != Status::Absent || world.due(upstream));
   });
+}
+
+bool lives_on_deliveries(const Job& job) {
+  return !job.sources.empty() && !job.needs_delivery() && !job.schedule &&
+         std::ranges::none_of(job.links, &Link::triggers);
 }
 
 bool still_expected(const World& world, RunKey key) {

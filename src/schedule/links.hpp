@@ -28,6 +28,8 @@ const Edge* ruling_out(const World& world, RunKey key);
 
 // Whether one of the jobs that create this run has a run of the same date to do so.
 bool has_creator_on_date(const World& world, RunKey key);
+// Whether it needs no source in particular, yet nothing but a delivery creates its runs.
+bool lives_on_deliveries(const Job& job);
 // Whether a run that does not exist is still to come.
 bool still_expected(const World& world, RunKey key);
 

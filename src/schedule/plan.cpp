@@ -87,7 +87,7 @@ void check_can_run(const RunBook& book, const Actions& actions, RunKey key, bool
   if (world.job(key.job).sources.empty()) return;
   const std::optional<Run> past = book.find(key);
   const auto kept = [&](const Part& part) { return book.archive().has_files(part); };
-  if (past ? !std::ranges::all_of(past->parts, kept) : done) {
+  if (past ? !std::ranges::all_of(past->parts, kept) : done && world.job(key.job).needs_delivery()) {
     fail("{} cannot run again, because its files have been cleaned away; send them again, then accept them",
          world.label(key));
   }

@@ -29,8 +29,15 @@ class Readiness::Findings {
 namespace {
 
 bool lacks_delivery(const Job& job, const Run& run) {
-  return run.next_part() == nullptr && !run.as_is && static_cast<int>(run.parts.size()) < job.expected_deliveries();
+  const auto expected = [&](const Part& part) {
+    const Source* source = job.source(part.source);
+    return source == nullptr || !source->optional;
+  };
+  return run.next_part() == nullptr && !run.as_is &&
+         std::ranges::count_if(run.parts, expected) < job.expected_deliveries();
 }
+
+bool stands_aside(const Job& job, const Run& run) { return run.status == Status::Failed && !job.failure_holds; }
 
 }  // namespace
 
@@ -64,6 +71,9 @@ const Run* Readiness::next_run(JobId id) const {
   for (const auto& [date, run] : state.open) {
     if (run.options.forced && run.status == Status::Waiting) return &run;
   }
+  for (const auto& [date, run] : state.open) {
+    if (!stands_aside(world_.job(id), run)) return &run;
+  }
   return &state.open.begin()->second;
 }
 
@@ -89,26 +99,27 @@ void Readiness::check_creation(RunKey key, Findings& found) const {
   if (node.job->schedule && key.date > fired) {
     return found.add({Kind::Clock, {}, node.job->schedule->time_for(key.date, world_.zone)});
   }
-  if (!node.job->sources.empty()) return;
+  if (node.job->needs_delivery()) return;
   bool will_be_created = false;
   for (const Edge& edge : node.upstreams) {
     const auto unmet = edge.creates ? first_unmet(world_, edge, {.date = key.date}) : std::nullopt;
     const RunKey same_date{edge.upstream, key.date};
     const bool to_come =
         world_.status(same_date) == Status::Absent ? world_.due(same_date) : world_.run(same_date) != nullptr;
-    const bool may_stand_in = node.job->frequency.periodic() && edge.link->on != Link::Outcome::Failure;
+    const bool may_stand_in = node.job->closes_periods() && edge.link->on != Link::Outcome::Failure;
     if (!unmet || (edge.link->includes_own_date() && !to_come && !may_stand_in)) continue;
     will_be_created = true;
     // The others are named with the links, but an alternative is not once another is met.
     if (!edge.link->holds || edge.link->one_of_several) found.add({Kind::Upstream, RunKey{edge.upstream, *unmet}});
   }
-  if (!will_be_created) found.add({Kind::NotAsked});
+  if (!will_be_created) found.add({lives_on_deliveries(*node.job) ? Kind::Delivery : Kind::NotAsked});
 }
 
 void Readiness::check_turn(JobId id, const Run& run, Findings& found) const {
   const JobState& state = world_.states[id];
   const Run* next = next_run(id);
-  if (next != nullptr && next != &run && (state.run(run.date) != nullptr || next->date < run.date)) {
+  if (next != nullptr && next != &run && !stands_aside(world_.job(id), *next) &&
+      (state.run(run.date) != nullptr || next->date < run.date)) {
     return found.add({Kind::Turn, RunKey{id, next->date}});
   }
   if (run.options.forced || run.begun || world_.job(id).order != Order::Strict || !state.complete_through) return;
@@ -246,7 +257,7 @@ void Readiness::check_room(JobId id, const Run& run, Findings& found) const {
   for (Resource& resource : resources_for(world_, id, run)) {
     if (!capacity_.available(resource, id)) found.add({Kind::Resource, {}, 0, std::move(resource)});
   }
-  if (!capacity_.has_free_slot()) found.add({Kind::Slot});
+  if (!capacity_.has_free_slot() && !world_.node(id).placement) found.add({Kind::Slot});
 }
 
 }  // namespace etl

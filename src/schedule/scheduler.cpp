@@ -75,7 +75,10 @@ Scheduler::Scheduler(World world, int slots, const Archive& archive)
       timetable_(book_, capacity_) {
   for (const JobId id : this->world().catalog->in_order()) {
     const JobState& state = this->world().states[id];
-    if (state.running) capacity_.take(id, resources_for(this->world(), id, *state.run(*state.running)));
+    if (state.running) {
+      capacity_.take(id, resources_for(this->world(), id, *state.run(*state.running)),
+                     this->world().node(id).placement.has_value());
+    }
     if (!state.open.empty()) book_.wake(id);
   }
   timetable_.rebuild();
@@ -98,9 +101,9 @@ Decisions Scheduler::advance() {
   for (bool started = true; started;) {
     for (const JobId id : giving_way_) book_.wake(id);
     look_at_woken_jobs();
-    const std::size_t running = giving_way_.empty() ? 0 : capacity_.slot_holders().size();
+    const std::size_t running = capacity_.running();
     dispatch();
-    started = !giving_way_.empty() && capacity_.slot_holders().size() != running;
+    started = !giving_way_.empty() && capacity_.running() != running;
   }
   return book_.take_decisions();
 }
@@ -153,14 +156,18 @@ void Scheduler::replay_for(RunKey reader, RunKey input) {
 }
 
 void Scheduler::dispatch() {
-  for (std::optional<RunKey> key; capacity_.has_free_slot() && (key = queue_.best(capacity_));) {
+  const bool any_remote = world().catalog->has_remote_jobs();
+  for (std::optional<RunKey> key; (any_remote || capacity_.has_free_slot()) && (key = queue_.best(capacity_));) {
     // Starting one job can only close gates for others, so those are not woken but checked here.
     const std::vector<Blocker> blockers = readiness_.blockers(*key, 1);
     if (blockers.empty()) {
       begin(*key);
       leave_queue(key->job);
-      capacity_.take(key->job, resources_for(world(), key->job, book_.run(*key)));
+      capacity_.take(key->job, resources_for(world(), key->job, book_.run(*key)),
+                     world().node(key->job).placement.has_value());
       book_.start(*key);
+    } else if (blockers[0].kind == Kind::Slot) {
+      queue_.park(key->job, capacity_.slot());
     } else if (blockers[0].kind != Kind::Resource) {
       book_.wake(key->job);
     } else if (queue_.park(key->job, blockers[0].resource) >= kParkingsBeforeReserving) {
@@ -211,6 +218,8 @@ void Scheduler::complete(RunKey key) {
   const Run cause = book_.run(key);
   const std::string gaps = skipped_inputs(world(), key);
   book_.close(key, Status::Done, gaps);
+  if (world().job(key.job).auto_hold && !world().states[key.job].hold_reason)
+    book_.change(key.job).hold_reason = "held by its \"auto_hold\" since its run for " + key.date.iso();
   if (!gaps.empty()) book_.notice("skipped_input", key, fmt::format("{} is done {}", world().label(key), gaps));
   propagate(book_, key, cause);
 }

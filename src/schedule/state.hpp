@@ -39,10 +39,14 @@ struct RunOptions {
   ParameterMap params;
 };
 
+// The origins of a run that is open again for more data of its date, and of one that ETL Automation began.
+inline constexpr const char* kAddition = "addition";
+inline constexpr const char* kImported = "import";
+
 struct Run {
   Date date;
   Status status = Status::Waiting;
-  std::string origin;  // delivery, clock, upstream, operator or replay
+  std::string origin;  // delivery, clock, upstream, operator, replay, or one of the above
   RunOptions options;
   bool again = false;  // it was done once before
   bool as_is = false;  // it waits for no further delivery

@@ -51,7 +51,7 @@ class Propagation {
   bool was_triggered(RunKey key) const {
     const JobNode& node = world_.node(key.job);
     const JobState& state = world_.states[key.job];
-    if (!state.revivable.contains(key.date) || !node.job->sources.empty()) return false;
+    if (!state.revivable.contains(key.date) || node.job->needs_delivery()) return false;
     if (node.job->schedule) return key.date <= state.fired_through;
     return std::ranges::any_of(node.upstreams, [&](const Edge& edge) {
       return edge.creates && !first_unmet(world_, edge, {.date = key.date});
@@ -69,12 +69,25 @@ class Propagation {
     }
     std::vector<Date> dates;
     if (outcome != Status::Skipped || !link.same_date()) dates.push_back(key.date);
-    if (!node.job->frequency.periodic() || link.on == Link::Outcome::Failure) return dates;
+    if (!node.job->closes_periods() || link.on == Link::Outcome::Failure) return dates;
     // The end of a period may fall on a day when no upstream is due; then the last run before it stands in.
     for (Date date = key.date + 1, end = std::min(stands_until(world_, key), kLatestDate); date < end; ++date) {
       if ((*node.allowed)(date) && !has_creator_on_date(world_, {edge.dependant, date})) dates.push_back(date);
     }
     return dates;
+  }
+
+  // A job that loads files of its own would load them twice.
+  bool can_follow_addition(const Edge& edge, RunKey key) const {
+    if (!edge.link->includes_own_date() || world_.states[key.job].done.last() != key.date) return false;
+    const std::optional<Run> past = book_.find(key);
+    return past && std::ranges::all_of(past->parts, [](const Part& part) { return part.files.empty(); });
+  }
+
+  bool is_behind_its_job(RunKey key) const {
+    const Job& job = world_.job(key.job);
+    return job.allow_gaps && job.order != Order::Any && world_.status(key) == Status::Absent &&
+           key.date < world_.states[key.job].done.last();
   }
 
   void create_successors(const Edge& edge, RunKey key, const Run& cause) {
@@ -86,7 +99,11 @@ class Propagation {
     for (const Date date : successor_dates(edge, key, outcome)) {
       const RunKey successor{edge.dependant, date};
       if (!(*world_.node(edge.dependant).allowed)(date)) continue;
+      if (cause.origin == kAddition && outcome == Status::Done && can_follow_addition(edge, successor)) {
+        book_.open(successor, kAddition);
+      }
       if (only_revive && world_.status(successor) == Status::Absent) continue;
+      if (is_behind_its_job(successor)) continue;
       create(successor, {.backfill = cause.options.backfill, .backfill_cap = cause.options.backfill_cap});
     }
   }

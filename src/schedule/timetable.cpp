@@ -18,7 +18,7 @@ constexpr int kLookAheadDays = 40;
 
 // Without "expected_by", a delivery is late when the day after its business date has ended.
 std::optional<DayTime> arrival_time(const Job& job) {
-  if (job.expected_by || job.sources.empty()) return job.expected_by;
+  if (job.expected_by || !job.needs_delivery() || job.allow_gaps) return job.expected_by;
   return job.frequency.declared() || !job.calendar.empty() ? std::optional(DayTime{0, 2}) : std::nullopt;
 }
 
@@ -29,6 +29,7 @@ bool finished(Status status) { return status == Status::Done || status == Status
 std::vector<const Source*> lacking_sources(const Job& job, const Run* run) {
   std::vector<const Source*> lacking;
   for (const Source& source : job.sources) {
+    if (source.optional && (run != nullptr || !lives_on_deliveries(job))) continue;
     if (run == nullptr || std::ranges::count(run->parts, source.name, &Part::source) < source.parts) {
       lacking.push_back(&source);
     }
@@ -115,6 +116,7 @@ void Timetable::check_arrival(RunKey key) {
   const Job& job = world_.job(key.job);
   std::vector<std::string> names;
   for (const Source* source : lacking_sources(job, run)) names.push_back(source->name);
+  if (names.empty() && run == nullptr) names.push_back(job.sources.front().name);
   if (names.empty()) return;
   book_.notice("late", key,
                fmt::format("source {} has not delivered {}, which {} expected by {}", join(names, ", "), key.date.iso(),

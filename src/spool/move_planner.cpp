@@ -9,10 +9,12 @@
 namespace etl {
 namespace {
 
-std::string listing_text(const Delivery& delivery) {
+std::string listing_text(const Delivery& delivery, bool names_only) {
   std::string text;
   for (const DeliveredFile& file : delivery.files) {
-    text += fmt::format("{} {}{}\n", file.name, file.bytes, file.records < 0 ? "" : fmt::format(" {}", file.records));
+    text += file.name;
+    if (!names_only) text += fmt::format(" {}{}", file.bytes, file.records < 0 ? "" : fmt::format(" {}", file.records));
+    text += '\n';
   }
   return text;
 }
@@ -71,7 +73,8 @@ Move MovePlanner::plan(Delivery& delivery, Area area) {
 
   std::string note_name = delivery.set_aside ? delivery.control.name.substr(0, 240) + ".reason" : delivery.listing;
   while (std::ranges::count(delivery.files, note_name, &DeliveredFile::name) > 0) note_name.insert(0, "_");
-  move.note_text = delivery.set_aside ? delivery.reason + "\n" : listing_text(delivery);
+  const bool names_only = parse_integer(home_.variable("AUTO_CONVERT_CONTROL")).value_or(0) != 0;
+  move.note_text = delivery.set_aside ? delivery.reason + "\n" : listing_text(delivery, names_only);
 
   fs::path base = fs::path("DATA") / area_name(area);
   if (area != Area::Queue && area != Area::Process) {
