@@ -4,6 +4,15 @@
 
 namespace etl::flow {
 
+Chunk convert_records(const Records& records, const DocumentRows::Convert& convert, data::TextRows& text,
+                      Faults& faults) {
+  records.lend(text);
+  for (const data::Fault& fault : records.faults()) faults.add(fault.row, {fault.column, fault.code, fault.reason});
+  Chunk rows = convert(text, faults);
+  rows.rows = records.size();
+  return rows;
+}
+
 void DocumentRows::read(const Document& document, std::uint32_t source) {
   for (bool more = true, opened = false; more;) {
     try {
@@ -21,12 +30,8 @@ void DocumentRows::read(const Document& document, std::uint32_t source) {
 
 bool DocumentRows::flush() {
   if (sources_.empty()) return true;
-  records_.lend(text_);
   Block block{.sources = std::exchange(sources_, {}), .text = text_, .records = records_};
-  for (const data::Fault& fault : records_.faults())
-    block.faults.add(fault.row, {fault.column, fault.code, fault.reason});
-  block.rows = convert_(text_, block.faults);
-  block.rows.rows = records_.size();
+  block.rows = convert_records(records_, convert_, text_, block.faults);
   const bool wanted = deliver_(block);
   records_.clear();
   return wanted;

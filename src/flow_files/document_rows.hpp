@@ -17,6 +17,7 @@ class DocumentRows {
     RowList sources;  // for each row, the number that its document was read with
     const data::TextRows& text;
     const Records& records;
+    std::int64_t places_before = 0;
   };
   using Convert = std::function<Chunk(const data::TextRows& rows, Faults& faults)>;
   // Returns false if no more rows are wanted.
@@ -39,5 +40,9 @@ class DocumentRows {
   RowList sources_;
   data::TextRows text_;
 };
+
+// Lends the records to `text`, and adds their own faults to those of the conversion.
+Chunk convert_records(const Records& records, const DocumentRows::Convert& convert, data::TextRows& text,
+                      Faults& faults);
 
 }  // namespace etl::flow

@@ -76,10 +76,7 @@ Schema ReadDocuments::bind(Binding& binding) {
     if (std::ranges::count(output, field.name, &Field::name) > 0) fail("there is a field \"{}\" already", field.name);
     output.push_back(std::move(field));
   }
-  rows_.emplace(
-      make_reader(), fields_.size(),
-      [this](const data::TextRows& rows, Faults& faults) { return parse_rows(rows, fields_, faults, notation_); },
-      [this](DocumentRows::Block& block) { return deliver(block); });
+  rows_.emplace(make_reader(), fields_.size(), convert_, deliver_);
   return output;
 }
 
@@ -106,7 +103,7 @@ void ReadDocuments::finish(Port& port) {
   port_ = &port;
   for (const fs::path& file : choose_files(context_, patterns_)) {
     document_ = {.path = file};
-    rows_->read(document_, 0);
+    if (!read_on_all_cores(document_)) rows_->read(document_, 0);
   }
 }
 
@@ -135,8 +132,8 @@ void ReadDocuments::reject_from_file(const DocumentRows::Block& block) {
       data::is_null(text) ? void(record += "null") : append_json_text(record, text);
     }
     record += ']';
-    rejects.push_back({document_.name(), block.records.place(row) & UINT32_MAX, fault.field, fault.code, fault.reason,
-                       record, record});
+    rejects.push_back({document_.name(), block.places_before + (block.records.place(row) & UINT32_MAX), fault.field,
+                       fault.code, fault.reason, record, record});
   }
   reject_records(rejects, *port_);
 }

@@ -20,11 +20,17 @@ class ReadDocuments : public Operator {
   ReadDocuments(const ObjectReader& options, Context& context, std::string_view format);
 
   virtual std::unique_ptr<DocumentReader> make_reader() = 0;
+  // A quicker way for some files. False if this is not one.
+  virtual bool read_on_all_cores(const Document& /*file*/) { return false; }
   // For a step that declares none.
   virtual Schema fields_of(const Document& first);
   // The option "paths", in the order of the fields; empty for one that it does not list.
   std::vector<std::string> read_paths(const ObjectReader& options) const;
 
+  const DocumentRows::Convert convert_ = [this](const data::TextRows& rows, Faults& faults) {
+    return parse_rows(rows, fields_, faults, notation_);
+  };
+  const DocumentRows::Deliver deliver_ = [this](DocumentRows::Block& block) { return deliver(block); };
   Schema fields_;
   data::Notation notation_;
   std::string encoding_;  // empty if not given

@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "flow_files/dbase_table.hpp"
 #include "flow_files/file_choice.hpp"
-#include "flow_files/json_reader.hpp"
+#include "flow_files/json_lines.hpp"
 #include "flow_files/read_documents.hpp"
 #include "flow_files/row_file.hpp"
 #include "flow_files/sheet_reader.hpp"
@@ -31,6 +31,9 @@ class ReadJson final : public ReadDocuments {
 
  private:
   std::unique_ptr<DocumentReader> make_reader() override { return make_json_reader(selection_); }
+  bool read_on_all_cores(const Document& file) override {
+    return read_json_lines(file, selection_, convert_, deliver_);
+  }
 
   JsonSelection selection_;
 };

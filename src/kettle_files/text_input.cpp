@@ -4,11 +4,9 @@
 #include "flow/workers.hpp"
 #include "flow_files/zip_archive.hpp"
 #include "formats/encoding.hpp"
-#include "formats/file_format.hpp"
 #include "kettle_files/file_input.hpp"
 #include "kettle_files/line_sieve.hpp"
-#include "kettle_files/text_dialect.hpp"
-#include "warehouse/cancellation.hpp"
+#include "kettle_files/record_blocks.hpp"
 
 namespace etl::kettle {
 namespace {
@@ -121,51 +119,14 @@ class TextInput : public FileInput {
     return wanted;
   }
 
-  // The next whole records; empty at the end.
-  std::string next_records(const flow::Blocks& blocks) {
-    constexpr std::size_t kEnough = std::size_t{120} * 1024;
-    std::string text = std::exchange(unused_, {});
-    text.reserve(2 * kEnough);
-    try {
-      while (!ended_) {
-        data::throw_if_cancelled();
-        const std::string_view block = blocks();
-        if (!lone_returns_) lone_returns_ = block.find('\n') == block.npos && trim(block).find('\r') != block.npos;
-        ended_ = block.empty();
-        text += block;
-        if (*lone_returns_) std::ranges::replace(text, '\r', '\n');
-        if (ended_ && text.ends_with('\x1A')) text.pop_back();
-        if (ended_ && !text.empty() && !text.ends_with('\n')) text += '\n';
-        const std::size_t whole = ended_ || text.size() >= kEnough ? dialect_.whole_records(text) : 0;
-        if (whole == 0 && text.size() > data::kMaxRecordBytes + kEnough) {
-          fail("{} has a record longer than the limit of {} MiB; is an enclosure left open?", name_,
-               data::kMaxRecordBytes >> 20);
-        }
-        if (ended_ && whole < text.size())
-          fail("{} has an enclosure that is never closed, in {}", name_, data::shown(text.substr(whole)));
-        if (whole == 0) continue;
-        unused_ = text.substr(whole);
-        text.resize(whole);
-        break;
-      }
-    } catch (const Error& error) {
-      data::throw_if_cancelled();
-      throw flow::RowError(error.what(), "format");
-    }
-    return text;
-  }
-
   bool read_text(flow::Blocks bytes, std::string name) {
     name_ = std::move(name);
     line_ = 1;
-    unused_.clear();
-    ended_ = false;
-    lone_returns_.reset();
-    const flow::Blocks blocks = flow::text_of(std::move(bytes), name_, encoding_);
+    RecordBlocks blocks(flow::text_of(std::move(bytes), name_, encoding_), name_, dialect_);
     LineSieve sieve = sieve_;
     flow::OrderedWork<Piece> work;
     for (bool last = false; !last;) {
-      std::string text = sieve.stopped() ? "" : next_records(blocks);
+      std::string text = sieve.stopped() ? "" : blocks.next();
       last = text.empty();
       const bool sifts = last || sieve.has_work();
       if (sifts && !data::is_valid_utf8(text)) {
@@ -183,9 +144,6 @@ class TextInput : public FileInput {
 
   std::size_t first_own_ = 0;
   std::string name_;
-  std::string unused_;
-  bool ended_ = false;
-  std::optional<bool> lone_returns_;
 };
 
 class CsvInput final : public TextInput {
