@@ -70,13 +70,16 @@ struct Assignment {
   Expression value;
 };
 
+// What ${expression} stands for.
+std::string parameter_value(std::string_view expression, const Scope& scope);
+
 // For programs that write expressions.
 std::string quote_name(std::string_view name);
 std::string quote_text(std::string_view text);
 // The field at this position, counted from 0, whatever its name.
 std::string field_at(std::size_t position);
 
-// Letter case is ignored unless that is ambiguous. Throws with the nearest name.
+// An exact match wins; otherwise letter case is ignored. Throws with the nearest name.
 std::size_t field_position(const Schema& fields, std::string_view name);
 // The rows for which a condition came out true, and the others.
 RowList true_rows(const Column& condition, std::size_t rows, RowList* others = nullptr);

@@ -17,8 +17,9 @@ namespace etl::flow {
 // What an expression can see besides the fields.
 struct Scope {
   Parameters parameters{{}};
-  std::string dialect;  // functions and operators that are registered under it are seen too
-  std::any front_end;   // whatever those need
+  std::string dialect;       // functions and operators that are registered under it are seen too
+  std::any front_end;        // whatever those need
+  bool provisional = false;  // in a check, where a parameter may have no value yet
 };
 
 // Works out a function for all rows of a chunk. A faulty row gives NULL.
@@ -28,6 +29,10 @@ struct Signature {
   Type result;
   Kernel kernel;
   std::any style;  // for the field that the result becomes
+  // The kernel gets only so many arguments, the rest being constants that the binder has read.
+  std::size_t arguments = SIZE_MAX;
+  // Whether an argument's fault in this row counts. All arguments are worked out, even those that a CASE passes over.
+  std::function<bool(std::span<const ColumnPtr> arguments, std::size_t argument, std::size_t row)> reaches;
 };
 
 // A call whose arguments have their types. Its methods throw an Error that names the function.
@@ -53,6 +58,8 @@ class Call {
   void expect(std::size_t least, std::size_t most) const;
   // Checks the count, of which the last `optional` may be missing, and requires each type.
   void expect(std::initializer_list<Type> types, std::size_t optional = 0);
+  // Takes any kind of number, or a literal that reads as one.
+  void require_number(std::size_t argument);
   std::string constant_text(std::size_t argument);
   std::int64_t constant_integer(std::size_t argument);
 };

@@ -37,6 +37,7 @@ class Drafts {
   fs::path add(const fs::path& path, bool appendix);
 
   std::vector<Draft> drafts_;
+  std::map<fs::path, int> uses_;
 };
 
 }  // namespace etl::data

@@ -1,0 +1,81 @@
+// Between rows of text and columns.
+
+#include "expression/conversion.hpp"
+
+namespace etl::flow {
+namespace {
+
+// Takes the slow way for the row, which either finds its value or its fault.
+void parse_with_care(std::string_view text, std::size_t row, const Field& field, const data::Notation& notation,
+                     Column& column, Faults& faults) {
+  std::string scratch;
+  try {
+    const Cell cell = parse_cell(text, field.type, scratch, notation);
+    if (cell.null && !field.nullable) throw RowError("is empty, but a value is required", "null");
+    column.set(row, cell);
+  } catch (const RowError& error) {
+    faults.add(row, error, field.name);
+    column.set_null(row);
+  }
+}
+
+}  // namespace
+
+ColumnPtr parse_column(const data::TextRows& rows, std::size_t position, const Field& field,
+                       const data::Notation& notation, Faults& faults) {
+  const Type& type = field.type;
+  const std::size_t count = rows.size();
+  const std::size_t width = rows.width;
+  auto made = std::make_shared<Column>(type, count);
+  Column& column = *made;
+  const std::string_view* text = rows.fields.data() + (count == 0 ? 0 : position);
+  if (!type.holds_bytes()) {
+    const data::NumberParser parse = data::number_parser(type.kind);
+    std::int64_t* const numbers = column.numbers();
+    for (std::size_t row = 0; row < count; ++row) {
+      const std::string_view value = text[row * width];
+      if (value.empty() && field.nullable) {
+        column.set_null(row);
+      } else if (value.empty() || parse(value, type, notation, numbers[row]) != data::Problem::None) [[unlikely]] {
+        parse_with_care(value, row, field, notation, column, faults);
+      }
+    }
+    return made;
+  }
+  std::size_t bytes = 0;
+  for (std::size_t row = 0; row < count; ++row) bytes += text[row * width].size();
+  column.reserve_bytes(bytes);
+  const bool only_length_counts = (type.kind == Kind::Text || type.kind == Kind::Other) && !type.stored_as_number;
+  const std::size_t surely_fits = type.length > 0 ? type.length : SIZE_MAX;
+  for (std::size_t row = 0; row < count; ++row) {
+    const std::string_view value = text[row * width];
+    if (data::is_null(value) && field.nullable) {
+      column.set_null(row);
+    } else if (only_length_counts && value.size() <= surely_fits && !data::is_null(value)) {
+      column.set_bytes(row, value);
+    } else {
+      parse_with_care(value, row, field, notation, column, faults);
+    }
+  }
+  return made;
+}
+
+Chunk parse_rows(const data::TextRows& rows, const Schema& fields, Faults& faults, const data::Notation& notation) {
+  Chunk chunk{rows.size()};
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    chunk.columns.push_back(parse_column(rows, i, fields[i], notation, faults));
+  }
+  return chunk;
+}
+
+void spell_rows(const Chunk& chunk, const Schema& fields, data::TextRowsBuilder& rows) {
+  std::string scratch;
+  for (std::size_t row = 0; row < chunk.rows; ++row) {
+    for (std::size_t i = 0; i < fields.size(); ++i) {
+      const Cell cell = chunk.columns[i] ? chunk.cell(row, i) : Cell{};
+      rows.add(cell.null ? std::string_view() : cell_text(cell, fields[i].type, scratch));
+    }
+  }
+}
+
+}  // namespace etl::flow
