@@ -144,6 +144,7 @@ export interface Step {
   counts?: Record<string, number>;
   warnings?: string[];
   rejects?: string;
+  detail?: unknown;
 }
 export interface Attempt {
   attempt: number;
@@ -175,6 +176,7 @@ export interface RunState extends Run {
   message?: string;
   elapsed?: number;
   steps_so_far?: Step[];
+  step_now?: { number?: number; name?: string; rows?: number; fraction?: number; detail?: unknown };
 }
 export interface LogPiece {
   file: string;

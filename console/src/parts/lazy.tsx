@@ -4,15 +4,15 @@ import { messageOf } from '../core/api';
 import { Pending, Problem } from './basics';
 
 // A view whose libraries are large, and fetched only when it is first shown.
-export function lazy(load: () => Promise<ComponentType>): ComponentType {
-  return function Lazy() {
-    const [{ View, problem }, setLoaded] = useState<{ View?: ComponentType; problem?: string }>({});
+export function lazy<Props extends object>(load: () => Promise<ComponentType<Props>>): ComponentType<Props> {
+  return function Lazy(props: Props) {
+    const [{ View, problem }, setLoaded] = useState<{ View?: ComponentType<Props>; problem?: string }>({});
     useEffect(() => {
       load().then(
         (loaded) => setLoaded({ View: loaded }),
         (error: unknown) => setLoaded({ problem: messageOf(error) }),
       );
     }, []);
-    return View ? <View /> : problem ? <Problem>{problem}</Problem> : <Pending query={{ current: false }} />;
+    return View ? <View {...props} /> : problem ? <Problem>{problem}</Problem> : <Pending query={{ current: false }} />;
   };
 }
