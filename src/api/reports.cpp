@@ -115,7 +115,8 @@ Json Reports::history(const Json& arguments) const {
   Json attempts = list(
       fmt::format("SELECT {}, a.date, a.number AS attempt, a.generation, coalesce(a.outcome, 'running') AS outcome, "
                   "a.message, a.started, a.ended, a.ended - a.started AS millis, a.version, "
-                  "a.delivery_id AS delivery, a.log, coalesce(a.steps, '[]') AS steps FROM attempts a "
+                  "a.delivery_id AS delivery, a.log, a.session, a.node, a.cluster_job, "
+                  "coalesce(a.steps, '[]') AS steps FROM attempts a "
                   "CROSS JOIN jobs j ON j.id = a.job_id",
                   kJobColumns),
       "a", "a.id DESC", arguments, visible("j.system"));

@@ -52,6 +52,7 @@ void Journal::add(std::string_view line) {
   const Json record = line.empty() ? Json() : Json::parse(line, nullptr, false);
   if (record.contains("pid")) pid = record["pid"];
   if (record.contains("node")) node = record["node"];
+  if (record.contains("job")) job = record["job"];
   if (record.contains("begin")) {
     current = record["begin"];
     unrepeatable = record["name"];

@@ -45,7 +45,8 @@ class JournalWriter {
 
 struct Journal {
   int pid = 0;
-  std::string node;          // for a slave on the cluster
+  std::string node;  // these two are for a slave on the cluster
+  std::string job;
   int steps_done = 0;        // the number of the last step done
   std::string unrepeatable;  // the name of such a step, if it began and did not end
   Json steps = Json::array();

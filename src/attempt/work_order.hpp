@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -13,6 +14,8 @@ namespace etl {
 // Names the attempt in the environment of every process it starts, so that strays can be found.
 inline constexpr const char* kAttemptVariable = "ETL_ATTEMPT";
 inline constexpr int kJournalFd = 3;
+// `etlslave --on-node FOLDER MILLIS` runs the attempt in that shared folder.
+inline constexpr const char* kOnNodeOption = "--on-node";
 
 struct OrderedStep {
   int number = 0;  // from 1
@@ -57,5 +60,8 @@ struct WorkOrder {
   std::string serialise() const;
   static WorkOrder parse(const std::string& text);
 };
+
+// When the file was written, by its server's word. Nothing if it cannot be opened.
+std::optional<std::int64_t> stamp_of(const fs::path& file);
 
 }  // namespace etl

@@ -17,11 +17,30 @@ using Names = std::vector<std::string>;
 const std::map<std::string, Names>& occasions() {
   static const std::map<std::string, Names> kOccasions = [] {
     std::map<std::string, Names> all{{"set_aside", {"unknown", "corrupt", "duplicate", "bypass", "precheck_failed"}}};
-    for (const char* kind :
-         {"failed",         "done",    "late",      "rejects", "deadline_at_risk", "deadline_missed", "correction",
-          "unknown",        "corrupt", "duplicate", "bypass",  "unclaimed",        "move_failed",     "clock_missed",
-          "warning",        "retry",   "accepted",  "waiting", "applied",          "message",         "precheck_failed",
-          "precheck_passed"}) {
+    for (const char* kind : {"failed",
+                             "done",
+                             "late",
+                             "rejects",
+                             "deadline_at_risk",
+                             "deadline_missed",
+                             "correction",
+                             "unknown",
+                             "corrupt",
+                             "duplicate",
+                             "bypass",
+                             "unclaimed",
+                             "move_failed",
+                             "clock_missed",
+                             "warning",
+                             "retry",
+                             "accepted",
+                             "waiting",
+                             "applied",
+                             "message",
+                             "precheck_failed",
+                             "precheck_passed",
+                             "table_changed",
+                             "mapping_changed"}) {
       all[kind] = {kind};
     }
     all["trouble"] = {"failed",     "late",        "rejects",      "deadline_at_risk", "deadline_missed",

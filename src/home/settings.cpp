@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "home/alert_settings.hpp"
 #include "home/kettle_settings.hpp"
+#include "home/lineage_settings.hpp"
 #include "home/network_settings.hpp"
 
 namespace etl {
@@ -96,7 +97,7 @@ Settings Settings::load(const Home& home) {
   add_variables(home, document);
   const ObjectReader reader(document, file,
                             {"$schema", "slots", "pools", "encoding", "timezone", "settle", "grace", "keep", "agent",
-                             "console", "access", "alerts", "params", "connections", "cluster", "kettle"});
+                             "console", "access", "alerts", "params", "connections", "cluster", "kettle", "lineage"});
   Settings settings;
   settings.slots = reader.small_integer("slots", settings.slots, 1, kMostSlots);
   read_pools(reader, settings);
@@ -108,6 +109,7 @@ Settings Settings::load(const Home& home) {
   settings.network = std::make_shared<NetworkSettings>(NetworkSettings::read(reader, home.root()));
   settings.alerts = std::make_shared<AlertSettings>(AlertSettings::read(reader, home.root()));
   settings.kettle = std::make_shared<KettleSettings>(KettleSettings::read(reader, home.root()));
+  settings.lineage = std::make_shared<LineageSettings>(LineageSettings::read(reader, home.root()));
   settings.cluster = ClusterSettings::read(reader, home.root());
   settings.for_nodes = settings_for_nodes(document);
   settings.params = read_parameters(reader);

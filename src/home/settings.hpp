@@ -15,6 +15,7 @@ namespace etl {
 
 struct AlertSettings;
 struct KettleSettings;
+struct LineageSettings;
 struct NetworkSettings;
 
 // On a cluster's node this names the file that holds the master's settings, which count in place of etc/etl.json.
@@ -29,9 +30,10 @@ struct Settings {
   Millis settle = 2 * kSecond;
   Millis grace = 30 * kMinute;
   Retention keep{.data = 0, .logs = 90, .history = 400};
-  std::shared_ptr<const NetworkSettings> network;  // these three are set by `load`
+  std::shared_ptr<const NetworkSettings> network;  // these four are set by `load`
   std::shared_ptr<const AlertSettings> alerts;
   std::shared_ptr<const KettleSettings> kettle;
+  std::shared_ptr<const LineageSettings> lineage;
   ParameterMap params;
   std::map<std::string, ConnectionSettings> connections;  // has "warehouse", unless that is embedded and this a node
   int keep_daemon_logs = keep.logs;

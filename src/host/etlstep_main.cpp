@@ -51,9 +51,6 @@ class ProgressReport {
     if (file_.empty()) return;
     const std::scoped_lock lock(mutex_);
     state_.update(news);
-    if (news.contains("facts")) return write_file_durably(file_, dump_json(state_));
-    // Once it holds the facts, the file is not replaced by one that may not be on disk.
-    if (state_.contains("facts")) return;
     try {
       const fs::path draft = file_.native() + ".new";
       write_file(draft, dump_json(state_));

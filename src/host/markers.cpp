@@ -1,24 +1,28 @@
 #include "host/markers.hpp"
 
 #include "rows/values.hpp"
+#include "step/shared_files.hpp"
 
 namespace etl::data {
 namespace {
 
-fs::path run_folder(const Home& home, const RunName& run) {
+fs::path run_folder(const Home& home, const RunName& run, bool shared) {
   if (run.job.find('/') != std::string::npos) fail("{} cannot name a job", shown(run.job));
-  return home.root() / "var/steps" / (run.job + "." + run.date.compact());
+  return (shared ? home.cluster() : home.root() / "var") / "steps" / (run.job + "." + run.date.compact());
 }
 
 }  // namespace
 
 Marker::Marker(const Home& home, const LedgerKey& key)
-    : path_(run_folder(home, {key.job, key.date}) /
-            fmt::format("{}.{}.{}", key.generation, key.step, to_hex(key.delivery))) {}
+    : local_(run_folder(home, {key.job, key.date}, false) /
+             fmt::format("{}.{}.{}", key.generation, key.step, to_hex(key.delivery))),
+      path_(run_folder(home, {key.job, key.date}, fs::exists(home.cluster())) / local_.filename()) {}
 
 std::optional<Attempt> Marker::find() const {
-  if (!fs::exists(path_)) return std::nullopt;
-  const Json content = Json::parse(read_file(path_));
+  for (const fs::path& folder : {path_.parent_path().parent_path(), path_.parent_path()}) look_afresh(folder);
+  const fs::path& path = fs::exists(path_) ? path_ : local_;
+  if (!fs::exists(path)) return std::nullopt;
+  const Json content = Json::parse(read_file(path));
   return Attempt{content.at("done").get<bool>(), content.at("counts").get<Counts>(), content.at("delivered")};
 }
 
@@ -34,8 +38,10 @@ void Marker::write(const Attempt& attempt) const {
 std::int64_t forget_markers(const Home& home, const std::vector<RunName>& runs) {
   std::int64_t removed = 0;
   for (const RunName& run : runs) {
-    const auto entries = static_cast<std::int64_t>(fs::remove_all(run_folder(home, run)));
-    removed += std::max<std::int64_t>(entries - 1, 0);
+    for (const bool shared : {false, true}) {
+      const auto entries = static_cast<std::int64_t>(fs::remove_all(run_folder(home, run, shared)));
+      removed += std::max<std::int64_t>(entries - 1, 0);
+    }
   }
   return removed;
 }

@@ -14,7 +14,8 @@ class Marker {
   void write(const Attempt& attempt) const;
 
  private:
-  fs::path path_;
+  fs::path local_;
+  fs::path path_;  // the same, unless the home uses a cluster, whose nodes cannot see var
 };
 
 // Returns how many were removed.

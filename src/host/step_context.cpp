@@ -1,12 +1,6 @@
 #include "host/step_context.hpp"
 
 namespace etl::data {
-namespace {
-
-// Both are stored with every attempt.
-bool is_too_large(const Json& value) { return dump_json(value).size() > std::size_t{1} << 20; }
-
-}  // namespace
 
 StepContext::StepContext(const StepRequest& request, const Settings& settings, Reporter reporter)
     : request(request), settings(settings), parameters(request.parameters), reporter(std::move(reporter)) {}
@@ -43,17 +37,10 @@ void StepContext::warn(const std::string& message) {
 }
 
 void StepContext::show_detail(Json detail) {
-  if (is_too_large(detail)) return;
+  constexpr std::size_t kLargest = 1 << 20;  // it is stored with every attempt
+  if (dump_json(detail).size() > kLargest) return;
   result.detail = std::move(detail);
   if (reporter.detail) reporter.detail(result.detail);
-}
-
-void StepContext::save_facts() {
-  if (is_too_large(result.facts)) {
-    result.facts = nullptr;
-    warn("the record of what the step read and wrote is over 1 MiB, and is left out of the lineage");
-  }
-  if (!result.facts.is_null() && reporter.facts) reporter.facts(result.facts);
 }
 
 void StepContext::leave_transaction() {

@@ -5,6 +5,7 @@
 
 #include "home/settings.hpp"
 #include "host/ledger.hpp"
+#include "host/witness.hpp"
 #include "step/protocol.hpp"
 
 namespace etl::data {
@@ -14,7 +15,7 @@ struct Reporter {
   std::function<void(std::string_view line)> log;
   // The fraction is negative if unknown.
   std::function<void(std::int64_t rows, double fraction)> progress;
-  // These two may be empty. The facts are durable on return.
+  // These two may be empty.
   std::function<void(const Json& detail)> detail;
   std::function<void(const Json& facts)> facts;
 };
@@ -28,6 +29,7 @@ struct StepContext {
   const Settings& settings;
   const Parameters parameters;
   const Reporter reporter;
+  mutable Witness witness{request};
 
   Connection* connection = nullptr;
   Ledger* ledger = nullptr;
@@ -47,8 +49,6 @@ struct StepContext {
   void warn(const std::string& message);
   // Shows operators how the step is getting on. Call it about twice a second, from one thread at a time.
   void show_detail(Json detail);
-  // The runner calls this before the step takes effect, so that `result.facts` outlives a crash just after.
-  void save_facts();
   // Commits the ledger row as started. From then on each statement commits itself.
   void leave_transaction();
 

@@ -54,7 +54,7 @@ class StepRunner {
       result_ = {.outcome = StepOutcome::Done,
                  .counts = earlier->counts,
                  .detail = result_.detail,
-                 .facts = claimed_ ? result_.facts : Json(),
+
                  .recognised = true};
       return true;
     }
@@ -80,11 +80,11 @@ class StepRunner {
     claimed_ = true;
     plugin.run();
     throw_if_cancelled();
-    context_.save_facts();
     if (context_.left_transaction) connection_->begin();
     if (ledger_) ledger_->finish(result_.counts);
     connection_->commit();
     result_.outcome = StepOutcome::Done;
+    complete_facts();
   }
 
   void run_outside(PluginHost& plugin) {
@@ -94,12 +94,26 @@ class StepRunner {
     if (plugin.has_flag(ETL_READS_WAREHOUSE)) open_connection();
     plugin.prepare();
     if (marker) marker->write({.delivered = delivered_});
+    // After the marker, so that either the successor sees that, or this attempt sees that it has one.
+    if (!request_.lease.empty() && !holds_lease(request_.lease)) fail("this attempt was given up while it was cut off");
     partly_done_ = marker.has_value();
     if (connection_) connection_->begin_reading();
     plugin.run();
-    context_.save_facts();
     if (marker) marker->write({true, result_.counts, delivered_});
     result_.outcome = StepOutcome::Done;
+    complete_facts();
+  }
+
+  // The catalogue is asked outside the step's transaction, which a failed query would spoil.
+  void complete_facts() {
+    try {
+      if (connection_ && !claimed_) connection_->rollback();
+      result_.facts = context_.witness.facts(connection_.get());
+      // So that they reach the master even if nobody is left to take the answer.
+      if (context_.reporter.facts) context_.reporter.facts(result_.facts);
+    } catch (const std::exception& error) {
+      context_.log("cannot describe the step for lineage: {}", error.what());
+    }
   }
 
   // Returns the step's ledger row as the rollback leaves it.

@@ -3,10 +3,12 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "master/local_executor.hpp"
+#include "master/slurm_executor.hpp"
 #include "master/spooler.hpp"
 
 namespace etl {
@@ -24,12 +26,16 @@ class Attempts {
   void kill(RunKey key, const std::string& reason);
   // Of a running run: {"steps_so_far", "step_now"}.
   Json progress(RunKey key) const;
+  // What to say of a running run that is on the cluster; empty if it is not.
+  std::string describe(RunKey key) const;
 
  private:
   struct Live {
     RunKey key;
     fs::path log;
     std::int64_t session = 0;
+    Executor* executor = nullptr;
+    std::string fence;
     bool launched = false;
     std::string kill_reason;
     bool kill_sent = false;
@@ -37,6 +43,10 @@ class Attempts {
     bool overran = false;
   };
 
+  void adopt(RunKey key);
+  void record_start(RunKey key);
+  void note_trouble(const std::string& message);
+  void arm_timeout(Live& attempt, Instant began);
   void launch(std::int64_t id, Live& attempt);
   void arm(Live& attempt, Instant last_chance);
   void enforce_limits();
@@ -45,10 +55,13 @@ class Attempts {
   Site& site_;
   const Spooler& spooler_;
   std::function<void()> changed_;
-  LocalExecutor executor_;
+  LocalExecutor local_;
+  SlurmExecutor cluster_;
   Timer limit_timer_;
   std::map<std::int64_t, Live> live_;
-  std::vector<std::int64_t> ended_;  // their journals go once the store has what they say
+  std::map<RunKey, std::int64_t> ids_;
+  std::set<std::int64_t> to_act_on_;  // so that a turn costs nothing for the thousands that may wait on a cluster
+  std::vector<std::pair<std::int64_t, Executor*>> ended_;  // their journals go once the store has what they say
 };
 
 }  // namespace etl

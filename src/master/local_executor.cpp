@@ -3,12 +3,12 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
 
 #include "attempt/process_tree.hpp"
-#include "attempt/work_order.hpp"
 #include "base/error.hpp"
 #include "base/process.hpp"
 
@@ -34,11 +34,12 @@ std::string LocalExecutor::mark_of(std::int64_t attempt) const {
   return fmt::format("{}:{}:{}", home_id_, attempt, home_.native());
 }
 
-void LocalExecutor::start(std::int64_t attempt, const std::string& title, const std::string& work_order) {
+void LocalExecutor::start(std::int64_t attempt, const std::string& title, WorkOrder order) {
+  order.progress_file = progress_of(attempt);
   // The slave inherits the lock, so there is no moment at which it lives and another master could think otherwise.
   const Fd journal = open_file(journal_of(attempt), O_WRONLY | O_CREAT | O_EXCL | O_APPEND);
   if (::flock(journal.get(), LOCK_EX | LOCK_NB) != 0) fail_errno("cannot lock {}", journal_of(attempt).native());
-  const Fd input = memory_file(work_order);
+  const Fd input = memory_file(order.serialise());
   const Fd nothing = open_file("/dev/null", O_WRONLY);
   children_[spawn(
       {.argv = {program_, title},
@@ -52,6 +53,11 @@ Journal LocalExecutor::read(std::int64_t attempt) const {
   Journal journal = Journal::read(journal_of(attempt));
   journal.add_progress(progress_of(attempt));
   return journal;
+}
+
+void LocalExecutor::forget(std::int64_t attempt) {
+  ::unlink(progress_of(attempt).c_str());
+  ::unlink(journal_of(attempt).c_str());
 }
 
 void LocalExecutor::adopt(std::int64_t attempt) {

@@ -6,28 +6,30 @@
 #include <map>
 #include <string>
 
-#include "attempt/journal.hpp"
 #include "daemon/event_loop.hpp"
 #include "home/home.hpp"
+#include "master/executor.hpp"
 
 namespace etl {
 
 // Starts, finds and stops etlslave processes on this machine.
-class LocalExecutor {
+class LocalExecutor : public Executor {
  public:
   // Called once for each attempt, when its slave and all that it started are gone.
   using OnEnd = std::function<void(std::int64_t attempt)>;
 
   LocalExecutor(EventLoop& loop, const Home& home, std::string home_id, OnEnd on_end);
 
-  fs::path journal_of(std::int64_t attempt) const { return folder_ / std::to_string(attempt); }
-  fs::path progress_of(std::int64_t attempt) const { return folder_ / (std::to_string(attempt) + ".progress"); }
-  Journal read(std::int64_t attempt) const;
-  void start(std::int64_t attempt, const std::string& title, const std::string& work_order);
   // Watches an attempt that an earlier master started, or meant to.
   void adopt(std::int64_t attempt);
-  // SIGTERM asks the slave to stop; SIGKILL ends it at once.
-  void signal(std::int64_t attempt, int signal);
+
+  void start(std::int64_t attempt, const std::string& title, WorkOrder order) override;
+  void signal(std::int64_t attempt, int signal) override;
+  Journal read(std::int64_t attempt) const override;
+  AttemptEnd conclude(std::int64_t /*attempt*/, const Journal& journal) const override {
+    return end_of(journal, journal.unrepeatable.empty() ? "etlslave ended without a result" : "etlslave ended");
+  }
+  void forget(std::int64_t attempt) override;
 
  private:
   struct Watched {
@@ -35,6 +37,8 @@ class LocalExecutor {
     bool gone = false;
   };
 
+  fs::path journal_of(std::int64_t attempt) const { return folder_ / std::to_string(attempt); }
+  fs::path progress_of(std::int64_t attempt) const { return folder_ / (std::to_string(attempt) + ".progress"); }
   std::string mark_of(std::int64_t attempt) const;
   bool is_locked(std::int64_t attempt) const;
   void reap_children();

@@ -9,16 +9,6 @@
 namespace etl {
 namespace {
 
-// The attempt that committed the step saved its facts first.
-void inherit_facts(const Database& store, std::int64_t attempt, Json& step) {
-  Query row = store.query(
-      "SELECT s.value -> 'facts' FROM attempts own JOIN attempts a USING (job_id, date, generation), "
-      "json_each(a.steps) s WHERE own.id = ? AND a.delivery_id IS own.delivery_id AND s.value ->> 'number' = ? "
-      "AND s.value -> 'facts' IS NOT NULL ORDER BY a.number DESC LIMIT 1",
-      attempt, step["number"].get<std::int64_t>());
-  if (row.next()) step["facts"] = Json::parse(row.text(0));
-}
-
 void record_script(Database& store, std::int64_t attempt, const Json& step) {
   const Instant started = step["started"];
   const Instant ended = started + step["millis"].get<Millis>();
@@ -58,8 +48,7 @@ Json record_steps(Site& site, RunKey key, std::int64_t attempt, const Journal& j
     cut_short["outcome"] = "interrupted";
     cut_short["millis"] = std::max<Millis>(0, ended - cut_short["started"].get<Instant>());
   }
-  for (Json& step : steps) {
-    if (step.contains("recognised") && !step.contains("facts")) inherit_facts(*site.store, attempt, step);
+  for (const Json& step : steps) {
     if (step.contains("log")) record_script(*site.store, attempt, step);
     for (const std::string& warning : step.value("warnings", std::vector<std::string>{}))
       site.record_event("warning", key.job, key.date, site.world().label(key) + ": " + warning);

@@ -58,15 +58,18 @@ Json explain_run(const Request& request, RunKey key) {
       chain.erase(foreign + 1, chain.end());
     }
     // Slots and pools are shared between systems.
-    if (!request.caller.systems.empty())
-      chain.back().text = chain.back().text.substr(0, chain.back().text.find(", taken by "));
+    if (request.caller.limited()) chain.back().holders.clear();
+    if (chain.back().kind == "running" && request.attempts != nullptr) {
+      if (std::string remote = request.attempts->describe(chain.back().run); !remote.empty())
+        chain.back().text = std::move(remote);
+    }
     Json& reason = result["reasons"].emplace_back(Json::object());
     reason["text"] = sentence(chain);
     for (std::size_t i = 0; i < chain.size(); ++i) {
       if (i + 1 >= kLongestChain && i + 1 < chain.size()) continue;
       Json& step = reason["chain"].emplace_back(run_object(world, chain[i].run));
       step["kind"] = chain[i].kind;
-      step["text"] = chain[i].text;
+      step["text"] = chain[i].whole_text();
     }
   }
   return result;

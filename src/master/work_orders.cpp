@@ -64,6 +64,19 @@ std::string rejects_prefix(const Job& job, Date date) {
   return fmt::format("{}_{}.", job.short_name(), date.compact());
 }
 
+void add_parameters(const Site& site, const Job& job, Date date, const std::string& source, ParameterMap& parameters) {
+  // The nearest level comes first, and the first value stays.
+  for (const ParameterMap* level :
+       {&job.params, &site.catalog().definitions().systems.at(job.system).params, &site.settings.params}) {
+    parameters.insert(level->begin(), level->end());
+  }
+  parameters.insert({{"TXDATE", date.iso()},
+                     {"SYSTEM", job.system},
+                     {"JOB", job.short_name()},
+                     {"SOURCE", source},
+                     {"AUTO_HOME", site.home.root()}});
+}
+
 WorkOrder make_work_order(const Site& site, RunKey key, const fs::path& log, std::int64_t session) {
   const World& world = site.world();
   const Job& job = world.job(key.job);
@@ -92,17 +105,7 @@ WorkOrder make_work_order(const Site& site, RunKey key, const fs::path& log, std
   if (part != nullptr) add_delivery(site, *part, order);
   add_steps(job, source, order);
   if (job.steps.empty() && run.next_step > 0) add_scripts_done(site, key, run, order);
-
-  // The nearest level comes first, and the first value stays.
-  for (const ParameterMap* level :
-       {&job.params, &site.catalog().definitions().systems.at(job.system).params, &site.settings.params}) {
-    order.parameters.insert(level->begin(), level->end());
-  }
-  order.parameters.insert({{"TXDATE", key.date.iso()},
-                           {"SYSTEM", job.system},
-                           {"JOB", job.short_name()},
-                           {"SOURCE", source},
-                           {"AUTO_HOME", order.home}});
+  add_parameters(site, job, key.date, source, order.parameters);
   return order;
 }
 

@@ -12,6 +12,8 @@ std::string listing_name(const Site& site, RunKey key);
 // How the paths of a run's rejects files begin, after their dated folder.
 std::string rejects_prefix(const Job& job, Date date);
 
+// Adds to a run's own those of its job, system and home, and the built-in ones.
+void add_parameters(const Site& site, const Job& job, Date date, const std::string& source, ParameterMap& parameters);
 // For the attempt that the run is now making.
 WorkOrder make_work_order(const Site& site, RunKey key, const fs::path& log, std::int64_t session);
 

@@ -155,7 +155,7 @@ Job read_job(const Json& object, const std::string& system, const std::string& o
       "name",       "description",   "source",      "schedule", "after",       "after_any", "frequency",  "calendar",
       "order",      "keeps_dates",   "window",      "virtual",  "steps",       "params",    "priority",   "pool",
       "exclusive",  "retries",       "retry_delay", "timeout",  "expected_by", "deadline",  "idempotent", "attachments",
-      "allow_gaps", "failure_holds", "auto_hold",   "head",     "server",      "cluster"};
+      "allow_gaps", "failure_holds", "auto_hold",   "head",     "server",      "cluster",   "lineage"};
   Job job{.system = system};
   const auto name = object.find("name");
   const bool named = name != object.end() && name->is_string();

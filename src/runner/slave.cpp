@@ -12,6 +12,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "runner/command_arguments.hpp"
+#include "runner/node.hpp"
 #include "runner/script_log.hpp"
 #include "runner/scripts.hpp"
 #include "runner/supervisor.hpp"
@@ -40,8 +41,8 @@ class Attempt {
     log_ = open_file(order_.log, O_WRONLY | O_CREAT | O_APPEND);
   }
 
-  void run() {
-    say(fmt::format("{} for {}, attempt {}", order_.key.job, order_.key.date.iso(), order_.attempt));
+  void run(std::string_view place) {
+    say(fmt::format("{} for {}, attempt {}{}", order_.key.job, order_.key.date.iso(), order_.attempt, place));
     Outcome outcome;
     try {
       check_files();
@@ -215,7 +216,7 @@ class Attempt {
 
 }  // namespace
 
-int run_attempt(WorkOrder order, JournalWriter& journal) {
+int run_attempt(WorkOrder order, JournalWriter& journal, std::string_view place) {
   std::optional<Attempt> attempt;
   try {
     attempt.emplace(std::move(order), journal);
@@ -223,17 +224,19 @@ int run_attempt(WorkOrder order, JournalWriter& journal) {
     journal.end(Ending::Interrupted, error.what());
     return 1;
   }
-  attempt->run();
+  attempt->run(place);
   return 0;
 }
 
 int run_slave(int argc, char** argv) {
-  if (argc < 2 || argv[1][0] == '-' || ::fcntl(kJournalFd, F_SETFD, FD_CLOEXEC) != 0) {
+  const bool on_node = argc == 4 && std::string_view(argv[1]) == kOnNodeOption;
+  if (!on_node && (argc < 2 || argv[1][0] == '-' || ::fcntl(kJournalFd, F_SETFD, FD_CLOEXEC) != 0)) {
     std::fputs("etlslave runs one attempt of a job, and is started by etlmaster. To run a job, use: etlctl run\n",
                stderr);
     return 2;
   }
   try {
+    if (on_node) return run_on_node(SharedFolder(argv[2]), parse_integer(argv[3]).value_or(0));
     WorkOrder order = WorkOrder::parse(read_all(STDIN_FILENO, "the work order"));
     JournalWriter journal = JournalWriter::to_file(kJournalFd, fs::path(order.home) / "var/attempts");
     return run_attempt(std::move(order), journal);

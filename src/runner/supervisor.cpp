@@ -36,10 +36,15 @@ std::optional<int> reap(pid_t wanted) {
 
 Supervisor::Supervisor(Millis timeout) {
   if (timeout > 0) deadline_ = steady_clock() + timeout;
+  take_charge();
+}
+
+sigset_t Supervisor::take_charge() {
   const sigset_t signals = watched_signals();
   ::sigprocmask(SIG_BLOCK, &signals, nullptr);
   // Orphans come to us, so a process cannot leave the tree by forking twice.
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+  return signals;
 }
 
 void Supervisor::await_signal(std::optional<Millis> until) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <csignal>
 #include <functional>
 #include <optional>
 
@@ -22,6 +23,8 @@ class Supervisor {
   int run(const Launch& launch, const std::function<void()>& meanwhile = {});
   // Whether the last process was told to stop, so that its exit code says nothing of its work.
   bool stop_before_exit() const { return signalled_; }
+  // Makes orphans ours, and holds back the signals that it returns, to be waited for.
+  static sigset_t take_charge();
   // Returns when nothing that was started is alive.
   static void end_all();
 

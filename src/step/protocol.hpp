@@ -84,7 +84,7 @@ struct StepResult {
   bool out_of_space = false;          // it failed, with nothing committed, only because a disk was full
   Json detail;                        // the last of what it showed while it ran
   Json facts;                         // what it read and wrote, for lineage
-  bool recognised = false;            // an earlier attempt had done it, and has its facts
+  bool recognised = false;            // an earlier attempt had done it
 };
 
 void to_json(Json& json, const InputFile& file);

@@ -1,0 +1,111 @@
+#include "runner/node.hpp"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstdlib>
+#include <thread>
+
+#include "attempt/journal.hpp"
+#include "attempt/work_order.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "runner/slave.hpp"
+#include "runner/supervisor.hpp"
+#include "step/shared_files.hpp"
+
+namespace etl {
+namespace {
+
+std::string variable_or(const char* name, const std::string& fallback) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : fallback;
+}
+
+std::string node_name() {
+  std::array<char, 256> host{};
+  ::gethostname(host.data(), host.size() - 1);
+  return variable_or("SLURMD_NODENAME", host.data());
+}
+
+void await_file(const fs::path& path, Millis deadline, const std::function<bool()>& is_there) {
+  for (Millis pause = 10;; pause = std::min(2 * pause, kSecond)) {
+    look_afresh(path.parent_path().parent_path());
+    look_afresh(path.parent_path());
+    if (is_there()) return;
+    if (steady_clock() >= deadline) {
+      fail("node {} does not see {} as the master does; DATA, APP and LOG must be shared, under the same paths",
+           node_name(), escape_bytes(path.native()));
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(pause));
+  }
+}
+
+// Names in `process` are reused, so a host's cache may still show the file of the day before.
+void await_delivery(const WorkOrder& order, Millis deadline) {
+  for (const auto& stamp : order.stamps) {
+    const fs::path path = unescape_bytes(stamp.first);
+    await_file(path, deadline, [&] { return stamp_of(path) == stamp.second; });
+  }
+}
+
+void enter_home(const WorkOrder& order) {
+  if (::chdir(order.home.c_str()) != 0) fail_errno("node {} cannot enter the home {}", node_name(), order.home);
+  // Otherwise the log would be made on the node's own disk, where nobody looks.
+  const fs::path logs = fs::path(order.home) / "LOG";
+  if (!fs::is_directory(logs)) fail("node {} has no {}; DATA, APP and LOG must be shared", node_name(), logs.native());
+  for (const auto& [name, value] : order.environment) ::setenv(name.c_str(), unescape_bytes(value).c_str(), 1);
+}
+
+// Stays beside the slave as the master does for a local one. Slurm alone may lose track of a process that left its
+// session, and cannot pass on `kill` while its controller is down.
+int guard(pid_t slave, const SharedFolder& folder, const sigset_t& signals) {
+  const timespec tick{1, 0};
+  int status = 0;
+  for (bool told = false;;) {
+    const int signal = ::sigtimedwait(&signals, nullptr, &tick);
+    pid_t ended = 0;
+    while ((ended = ::waitpid(-1, &status, WNOHANG)) > 0 && ended != slave) continue;
+    if (ended == slave) break;
+    look_afresh(folder.path());
+    std::error_code unknown;
+    if (!fs::exists(folder.lease(), unknown) && !holds_lease(folder.lease())) {
+      status = SIGKILL;
+      break;
+    }
+    const bool stop = (signal > 0 && signal != SIGCHLD) || fs::exists(folder.stop_file(), unknown);
+    if (stop && !std::exchange(told, true)) ::kill(slave, SIGTERM);
+  }
+  Supervisor::end_all();
+  return status == 0 ? 0 : 1;
+}
+
+}  // namespace
+
+int run_on_node(const SharedFolder& folder, Millis file_delay) {
+  const Millis deadline = steady_clock() + file_delay;
+  await_file(folder.order_file(), deadline, [&] { return fs::exists(folder.order_file()); });
+  const Json claim{{"node", node_name()}, {"job", variable_or("SLURM_JOB_ID", "")}};
+  if (!folder.publish(0, dump_json(claim))) fail("the attempt has been claimed already, or given up");
+  JournalWriter journal([&folder, number = std::size_t{1}](const std::string& line, bool) mutable {
+    if (!folder.publish(number++, line)) fail("the master has given the attempt up");
+  });
+  WorkOrder order = WorkOrder::parse(read_file(folder.order_file()));
+  try {
+    enter_home(order);
+    await_delivery(order, deadline);
+  } catch (const Error& error) {
+    journal.end(Ending::Failed, error.what());
+    return 1;
+  }
+  const sigset_t signals = Supervisor::take_charge();
+  const pid_t slave = ::fork();
+  if (slave < 0) fail_errno("cannot start the slave");
+  return slave > 0 ? guard(slave, folder, signals)
+                   : run_attempt(std::move(order), journal,
+                                 fmt::format(", on {} as Slurm job {}", node_name(), claim["job"].get<std::string>()));
+}
+
+}  // namespace etl
