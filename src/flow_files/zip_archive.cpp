@@ -26,11 +26,20 @@ std::unique_ptr<zip, void (*)(zip*)> open_zip(const Document& document, int flag
 
 ZipArchive::ZipArchive(const Document& document) : name_(document.name()), archive_(open_zip(document, ZIP_RDONLY)) {}
 
+std::vector<ZipMember> ZipArchive::members() const {
+  std::vector<ZipMember> members;
+  for (zip_int64_t i = 0; i < zip_get_num_entries(archive_.get(), 0); ++i) {
+    zip_stat_t facts;
+    if (zip_stat_index(archive_.get(), i, 0, &facts) != 0) fail("{} is damaged", name_);
+    members.push_back({facts.name, facts.size, facts.mtime});
+  }
+  return members;
+}
+
 std::vector<std::string> ZipArchive::entries() const {
   std::vector<std::string> names;
-  for (zip_int64_t i = 0; i < zip_get_num_entries(archive_.get(), 0); ++i) {
-    const char* name = zip_get_name(archive_.get(), i, 0);
-    if (name != nullptr && !std::string_view(name).ends_with('/')) names.emplace_back(name);
+  for (ZipMember& member : members()) {
+    if (!member.name.ends_with('/')) names.push_back(std::move(member.name));
   }
   return names;
 }
@@ -57,9 +66,8 @@ Blocks ZipArchive::open(const std::string& entry, std::uint64_t limit) const {
   };
 }
 
-void write_zip(const fs::path& path, const std::vector<ZipEntry>& entries) {
-  constexpr int kFastest = 1;
-  auto archive = open_zip({.path = path}, ZIP_CREATE | ZIP_TRUNCATE);
+void write_zip(const fs::path& path, const std::vector<ZipEntry>& entries, unsigned level, bool adds) {
+  auto archive = open_zip({.path = path}, ZIP_CREATE | (adds ? 0 : ZIP_TRUNCATE));
   const auto check = [&](bool worked) {
     if (!worked) fail("cannot write {}: {}", path.native(), zip_strerror(archive.get()));
   };
@@ -68,9 +76,11 @@ void write_zip(const fs::path& path, const std::vector<ZipEntry>& entries) {
                                ? zip_source_buffer(archive.get(), entry.content.data(), entry.content.size(), 0)
                                : zip_source_file(archive.get(), entry.file.c_str(), 0, -1);
     check(source != nullptr);
-    const zip_int64_t index = zip_file_add(archive.get(), entry.name.c_str(), source, ZIP_FL_ENC_UTF_8);
+    const zip_flags_t flags = ZIP_FL_ENC_UTF_8 | (adds ? ZIP_FL_OVERWRITE : 0);
+    const zip_int64_t index = zip_file_add(archive.get(), entry.name.c_str(), source, flags);
     if (index < 0) zip_source_free(source);
-    check(index >= 0 && zip_set_file_compression(archive.get(), index, ZIP_CM_DEFLATE, kFastest) == 0);
+    const zip_int32_t method = level == 0 ? ZIP_CM_STORE : ZIP_CM_DEFLATE;
+    check(index >= 0 && zip_set_file_compression(archive.get(), index, method, level) == 0);
   }
   check(zip_close(archive.get()) == 0);
   std::ignore = archive.release();

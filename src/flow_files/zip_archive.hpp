@@ -12,10 +12,17 @@ namespace etl::flow {
 
 inline constexpr std::uint64_t kMaxUnpackedBytes = std::uint64_t{4} << 30;
 
+struct ZipMember {
+  std::string name;  // a folder's ends in /
+  std::uint64_t size = 0;
+  std::int64_t modified = 0;  // seconds since 1970
+};
+
 class ZipArchive {
  public:
   explicit ZipArchive(const Document& document);
 
+  std::vector<ZipMember> members() const;
   // Without folders.
   std::vector<std::string> entries() const;
   bool has(const std::string& entry) const;
@@ -33,6 +40,7 @@ struct ZipEntry {
   fs::path file;  // if given, in place of the content
 };
 
-void write_zip(const fs::path& path, const std::vector<ZipEntry>& entries);
+// `level` is zlib's. With `adds`, an archive that is there keeps its members of other names.
+void write_zip(const fs::path& path, const std::vector<ZipEntry>& entries, unsigned level = 1, bool adds = false);
 
 }  // namespace etl::flow
