@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "formats/drafts.hpp"
 #include "formats/encoding.hpp"
+#include "kettle_files/file_list.hpp"
 #include "kettle_jobs/comparison.hpp"
 #include "kettle_jobs/file_work.hpp"
 #include "transfer/local_files.hpp"
@@ -108,7 +109,7 @@ void run_create_folder(Entry& entry) {
 void run_write_to_file(Entry& entry) {
   const fs::path file = entry.path("filename");
   require_folder(file.parent_path(), entry.xml.flag("createParentFolder"));
-  data::Encoding encoding(entry.word("encoding", "UTF-8"));
+  data::Encoding encoding(iconv_name(entry.word("encoding", "UTF-8")));
   const std::optional<std::string> bytes = encoding.encode(entry.text("content"));
   if (!bytes) fail("the text cannot be written in {}", encoding.name());
   data::Drafts drafts;

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "formats/drafts.hpp"
 #include "host/step_context.hpp"
 #include "kettle_base/clock.hpp"
+#include "kettle_files/file_list.hpp"
 
 namespace etl::kettle {
 
@@ -39,25 +39,12 @@ void require_folder(const fs::path& folder, bool may_create) {
 
 void copy_whole(const fs::path& source, const fs::path& target) {
   if (fs::exists(target) && fs::equivalent(source, target)) fail("{} would be copied onto itself", source.native());
-  data::Drafts drafts;
-  const fs::path draft = drafts.add(target);
-  fs::copy_file(source, draft, fs::copy_options::overwrite_existing);
-  sync_path(draft);
-  drafts.publish();
+  transfer_file(source, target, false);
 }
 
 void move_whole(const fs::path& source, const fs::path& target) {
   make_folders_durably(target.parent_path());
-  std::error_code problem;
-  fs::rename(source, target, problem);
-  if (problem == std::errc::cross_device_link) {
-    copy_whole(source, target);
-    fs::last_write_time(target, fs::last_write_time(source));
-    fs::remove(source);
-  } else if (problem) {
-    fail("cannot move {} to {}: {}", source.native(), target.native(), problem.message());
-  }
-  sync_path(target.parent_path());
+  transfer_file(source, target, true);
 }
 
 fs::path unused_name(const fs::path& path, std::string_view mask, bool before_extension) {

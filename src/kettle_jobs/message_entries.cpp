@@ -5,17 +5,19 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "flow_files/zip_archive.hpp"
 #include "formats/drafts.hpp"
 #include "host/step_context.hpp"
 #include "kettle_base/clock.hpp"
 #include "kettle_jobs/servers.hpp"
-#include "kettle_jobs/zip_archive.hpp"
 #include "transfer/http.hpp"
 #include "transfer/local_files.hpp"
 #include "transfer/mail.hpp"
 
 namespace etl::kettle {
 namespace {
+
+constexpr unsigned kUsualZipLevel = 6;
 
 transfer::HttpRequest request_of(const Entry& entry, const std::string& url) {
   transfer::HttpRequest request{.url = transfer::url_escape(trim(url), ":/?#[]@!$&'()*+,;=%"),
@@ -128,10 +130,10 @@ void attach_result_files(const Entry& entry, transfer::Mail& mail) {
   data::Drafts scratch;
   const fs::path archive =
       scratch.add(entry.job.session.step.scratch_folder() / fmt::format("mail-{}.zip", ::gettid()));
-  fs::remove(archive);
-  ZipArchive zip(archive, ZipArchive::Mode::Add);
-  for (const fs::path& file : files) zip.add(file, file.filename(), 6);
-  zip.save();
+  std::vector<flow::ZipEntry> members;
+  members.reserve(files.size());
+  for (const fs::path& file : files) members.push_back({.name = file.filename(), .file = file});
+  flow::write_zip(archive, members, kUsualZipLevel);
   mail.attach(archive);
   mail.attachments.back().name = entry.word("zip_name", "files.zip");
 }

@@ -1,18 +1,23 @@
 // The entries that pack and unpack .zip files.
 
+#include <algorithm>
 #include <chrono>
 
 #include "base/text.hpp"
+#include "flow_files/zip_archive.hpp"
 #include "formats/drafts.hpp"
 #include "kettle_jobs/file_work.hpp"
-#include "kettle_jobs/zip_archive.hpp"
 #include "transfer/local_files.hpp"
+#include "warehouse/cancellation.hpp"
 
 namespace etl::kettle {
 namespace {
 
 constexpr std::array<std::string_view, 4> kZipDateTags{"adddate", "addtime", "SpecifyFormat", "date_time_format"};
 constexpr std::string_view kZipUniqueMask = "_yyyyMMdd_HHmmssSSS";
+
+constexpr std::uint64_t kAlwaysUnpacked = std::uint64_t{1} << 30;
+constexpr std::uint64_t kLargestZipRatio = 200;
 
 enum class IfZipExists : std::uint8_t { NewName, Append, Nothing, Fail };
 
@@ -30,9 +35,22 @@ std::string last_parts(const fs::path& file, std::int64_t count) {
   return kept;
 }
 
+void pack_files(const Entry& entry, const fs::path& source, const std::vector<fs::path>& files,
+                const fs::path& archive) {
+  constexpr std::array kLevels{0U, 6U, 9U, 1U};
+  const std::int64_t depth = entry.xml.flag("isfromprevious") ? entry.integer("stored_source_path_depth", 1) : 1;
+  const std::int64_t rate = entry.xml.integer("compressionrate", 1);
+  std::vector<flow::ZipEntry> members;
+  members.reserve(files.size());
+  for (const fs::path& file : files)
+    members.push_back(
+        {.name = file == source ? last_parts(file, depth) : file.lexically_relative(source).native(), .file = file});
+  flow::write_zip(archive, members, kLevels.at(rate >= 0 && rate <= 3 ? static_cast<std::size_t>(rate) : 1), true);
+  sync_path(archive.parent_path());
+}
+
 // The item is the source, the wildcard, what to leave out, the archive, and where the sources go.
 void zip_item(Entry& entry, const std::vector<std::string>& item) {
-  constexpr std::array kLevels{0U, 6U, 9U, 1U};
   const Element& xml = entry.xml;
   const fs::path source = entry.path_of(item[0]);
   fs::path archive = entry.path_of(item[3]);
@@ -53,14 +71,7 @@ void zip_item(Entry& entry, const std::vector<std::string>& item) {
       return file == archive || (file != source && !wildcard.takes((subfolders ? file : file.filename()).native()));
     });
     if (files.empty()) fail("{} has no file to pack", source.native());
-    ZipArchive zip(archive, ZipArchive::Mode::Add);
-    const std::int64_t depth = xml.flag("isfromprevious") ? entry.integer("stored_source_path_depth", 1) : 1;
-    const std::int64_t rate = xml.integer("compressionrate", 1);
-    for (const fs::path& file : files) {
-      zip.add(file, file == source ? last_parts(file, depth) : file.lexically_relative(source).native(),
-              kLevels.at(rate >= 0 && rate <= 3 ? static_cast<std::size_t>(rate) : 1));
-    }
-    zip.save();
+    pack_files(entry, source, files, archive);
     for (const fs::path& file : files) dispose_of(entry, file, "afterzip", item[4]);
   }
   if (xml.flag("addfiletoresult")) entry.add_file(archive);
@@ -93,32 +104,61 @@ fs::path place_of_member(const Entry& entry, const fs::path& target, std::uint64
   return wins || rule == "OVERWRITE" ? target : fs::path();
 }
 
+// Archives made on Windows may have backslashes.
+std::string member_path(const flow::ZipMember& member) {
+  std::string name = member.name;
+  std::ranges::replace(name, '\\', '/');
+  return name;
+}
+
+void check_members(const fs::path& archive, const std::vector<flow::ZipMember>& members) {
+  const std::uint64_t limit = std::max(kAlwaysUnpacked, kLargestZipRatio * fs::file_size(archive));
+  std::uint64_t room = limit;
+  for (const flow::ZipMember& member : members) {
+    const fs::path path = member_path(member);
+    if (path.empty() || path.is_absolute() || std::ranges::count(path, "..") > 0)
+      fail("{} holds \"{}\", which would lie outside the folder", archive.native(), escape_bytes(member.name));
+    if (member.size > room) fail("{} unpacks to more than the limit of {} bytes", archive.native(), limit);
+    room -= member.size;
+  }
+}
+
+void unpack_member(const flow::ZipArchive& zip, const flow::ZipMember& member, const fs::path& file) {
+  transfer::receive_file(file, [blocks = zip.open(member.name, member.size)](const transfer::Sink& sink) {
+    for (std::string_view block = blocks(); !block.empty(); block = blocks()) {
+      data::throw_if_cancelled();
+      sink(block);
+    }
+    return true;
+  });
+}
+
 void unzip_file(Entry& entry, const fs::path& archive) {
   const Element& xml = entry.xml;
   fs::path folder = entry.path("targetdirectory");
   if (xml.flag("rootzip")) folder /= archive.stem();
   const Wildcard wildcard(entry.text("wildcard"), entry.text("wildcardexclude"));
-  const ZipArchive zip(archive, ZipArchive::Mode::Read);
-  const std::vector<ZipMember> members = zip.members();
+  const flow::ZipArchive zip({.path = archive});
+  const std::vector<flow::ZipMember> members = zip.members();
+  check_members(archive, members);
   data::Drafts drafts;
   std::vector<fs::path> written;
-  for (std::size_t i = 0; i < members.size(); ++i) {
-    const ZipMember& member = members[i];
-    fs::path target = (folder / member.name).lexically_normal();
-    if (member.name.ends_with('/')) {
+  for (const flow::ZipMember& member : members) {
+    fs::path target = (folder / member_path(member)).lexically_normal();
+    if (!target.has_filename()) {
       make_folders_durably(target.parent_path());
       continue;
     }
     // Kettle matches the member's whole address.
     if (!wildcard.takes(fmt::format("zip:file://{}!/{}", archive.native(), member.name))) continue;
     target.replace_filename(entry.dated(target.filename(), kZipDateTags, true,
-                                        xml.flag("addOriginalTimestamp") ? member.modified : wall_clock()));
+                                        xml.flag("addOriginalTimestamp") ? member.modified * kSecond : wall_clock()));
     if (fs::exists(target)) target = place_of_member(entry, target, member.size);
     if (target.empty()) continue;
     const fs::path draft = drafts.add(written.emplace_back(target));
-    transfer::receive_file(draft, [&](const transfer::Sink& sink) { return zip.read(i, sink), true; });
+    unpack_member(zip, member, draft);
     if (xml.flag("setOriginalModificationDate")) {
-      const std::chrono::system_clock::time_point moment{std::chrono::milliseconds(member.modified)};
+      const std::chrono::system_clock::time_point moment{std::chrono::seconds(member.modified)};
       fs::last_write_time(draft, std::chrono::file_clock::from_sys(moment));
     }
   }
