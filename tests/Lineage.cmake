@@ -1,0 +1,1 @@
+etl_tests(derive_tests lineage/unit etl_derive)

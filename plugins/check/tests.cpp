@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "host/user_sql.hpp"
+#include "mapping/mapping.hpp"
 #include "rows/values.hpp"
 #include "warehouse/date_span.hpp"
 #include "warehouse/sql_text.hpp"
@@ -104,6 +105,7 @@ TableTest references(const ObjectReader& entry) {
   return [=, name = link.required_text("table")](const StepContext& context, const Subject& subject) {
     Connection& connection = subject.connection;
     const Table parent = describe_table(connection, context.parameters.expand(name));
+    context.witness.wrote({.rows = {.reads = {context.witness.table(context.parameters.expand(name))}}});
     const Schema fields = subject.columns(names);
     std::vector<std::string> match;
     match.reserve(fields.size());
@@ -172,6 +174,7 @@ Test equal(const ObjectReader& entry) {
     std::array<std::vector<std::string>, 2> texts;
     for (std::size_t side = 0; side < 2; ++side) {
       const auto cursor = connection.stream(render_single(queries[side], connection, context.parameters));
+      context.witness.ran(queries[side]);
       TextRows rows;
       if (!cursor->next(rows) || rows.size() != 1) fail("{} must give one row of totals", shown(queries[side]));
       for (std::size_t i = 0; i < rows.width; ++i) {
@@ -209,6 +212,7 @@ Test read_test(const ObjectReader& entry, const std::string& default_table) {
     Subject subject{connection, describe_table(connection, context.parameters.expand(table))};
     subject.rows = fmt::format("(SELECT * FROM {} WHERE {}) t", subject.table.sql,
                                render_single(where, connection, context.parameters));
+    context.witness.wrote({.rows = {.reads = {context.witness.table(context.parameters.expand(table))}}});
     return test(context, subject);
   };
 }

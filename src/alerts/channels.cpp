@@ -54,4 +54,16 @@ void deliver(const Home& home, const AlertSettings& settings, const Destination&
   run_courier(destination.channel, order);
 }
 
+void deliver_lineage(const LineageSettings& receiver, const AlertSettings& settings, const Json& event) {
+  if (receiver.url.empty())
+    fail("etc/etl.json no longer names a receiver; `etlctl alerts drop openlineage` gives these events up");
+  run_courier("webhook",
+              {{"message", event},
+               {"key", event["run"]["runId"].get<std::string>() + "-" + event["eventType"].get<std::string>()},
+               {"url", receiver.url},
+               {"token", receiver.token_file.empty() ? "" : first_line_of(receiver.token_file)},
+               {"timeout", settings.timeout},
+               {"ca_file", settings.ca_file.native()}});
+}
+
 }  // namespace etl

@@ -5,10 +5,13 @@
 #include "alerts/channels.hpp"
 #include "alerts/message.hpp"
 #include "api/daily_report.hpp"
+#include "api/lineage_commands.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "daemon/log.hpp"
+#include "home/lineage_settings.hpp"
 #include "ipc/master_client.hpp"
+#include "lineage/questions.hpp"
 #include "store/schema.hpp"
 
 namespace etl {
@@ -17,6 +20,7 @@ namespace {
 constexpr Millis kBetweenLooks = kSecond;
 constexpr Millis kLongestPause = kMinute;
 constexpr int kFailuresWorthAnEvent = 3;
+constexpr std::size_t kEventsInOneGo = 200;
 constexpr int kMostAlertsInMessage = 5000;
 
 // A report makes a message of its own, after whatever else waits.
@@ -38,9 +42,9 @@ Postmaster::Postmaster(EventLoop& loop, const Home& home, const Settings& settin
     : home_(home),
       settings_(settings),
       alerts_(*settings.alerts),
-      workers_(loop, 3 * alerts_.users.size() + 2),
+      workers_(loop, 3 * alerts_.users.size() + 2 + (settings.lineage->url.empty() ? 0 : 1)),
       timer_(loop, [this] { look(); }) {
-  if (!alerts_.users.empty()) timer_.ring_within(0);
+  if (!alerts_.users.empty() || !settings.lineage->url.empty()) timer_.ring_within(0);
 }
 
 Reports Postmaster::open_reports() const {
@@ -102,7 +106,7 @@ void Postmaster::start(const Destination& destination) {
   workers_.run([this, destination, &route] {
     Millis pause = kLongestPause;
     try {
-      pause = serve(destination, route);
+      pause = destination.channel == kOpenLineage ? serve_lineage(destination, route) : serve(destination, route);
     } catch (const std::exception& error) {
       log_warning("cannot serve the alerts of {}: {}", destination.user, error.what());
     }
@@ -128,6 +132,32 @@ Millis Postmaster::serve(const Destination& destination, Route& route) const {
   }
   record_sent(route);
   return alerts.empty() || alerts[0]["kind"] == "report" ? 0 : alerts_.spacing;
+}
+
+// One event a request, in order. An attempt's end waits until its steps' mappings are derived.
+Millis Postmaster::serve_lineage(const Destination& destination, Route& route) const {
+  const Reports reports = open_reports();
+  const Database& store = reports.store();
+  for (const Json& entry : next_alerts(reports, destination, route.unrecorded)) {
+    const std::int64_t attempt = parse_integer(entry["message"].get<std::string>()).value_or(0);
+    const bool start = entry["kind"] == "run_started";
+    if (!start &&
+        store.number(
+            "SELECT count(*) FROM attempts a JOIN lineage_pending p USING (job_id) WHERE a.id = ? AND p.at <= started",
+            attempt) > 0)
+      break;
+    try {
+      const Json event = lineage::openlineage_event(store, attempt, start, settings_.lineage->name_space);
+      if (!event.is_null()) deliver_lineage(*settings_.lineage, alerts_, event);
+    } catch (const Error& error) {
+      return note_failure(destination, route, error.what());
+    }
+    route.failures = 0;
+    route.unrecorded.insert(entry["id"].get<std::int64_t>());
+    if (route.unrecorded.size() % kEventsInOneGo == 0) break;
+  }
+  record_sent(route);
+  return 0;
 }
 
 void Postmaster::record_sent(Route& route) const {

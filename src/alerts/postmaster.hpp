@@ -34,6 +34,7 @@ class Postmaster {
   // These return how long to leave the destination alone.
   Millis serve(const Destination& destination, Route& route) const;
   Millis note_failure(const Destination& destination, Route& route, const std::string& problem) const;
+  Millis serve_lineage(const Destination& destination, Route& route) const;
   void record_sent(Route& route) const;
   bool tell_master(const char* request, const Json& arguments) const;
   Reports open_reports() const;

@@ -8,6 +8,7 @@
 #include "api/gateway.hpp"
 #include "api/home_files.hpp"
 #include "api/job_files.hpp"
+#include "api/lineage_commands.hpp"
 #include "api/outcome.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
@@ -211,7 +212,8 @@ std::vector<OperatorCommand> admin_commands() {
 
 std::vector<OperatorCommand> make_table() {
   std::vector<OperatorCommand> table;
-  for (const auto part : {viewer_commands, acting_commands, admin_commands, account_commands, console_commands})
+  for (const auto part :
+       {viewer_commands, acting_commands, admin_commands, account_commands, lineage_commands, console_commands})
     std::ranges::move(part(), std::back_inserter(table));
   return table;
 }

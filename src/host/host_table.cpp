@@ -71,6 +71,7 @@ int execute(const etl_host* table, const char* sql, const etl_argument* argument
   return use_warehouse(table, [&](Connection& connection) {
     const std::int64_t changed = connection.execute(render(table, sql, arguments, count));
     connection.forget_settings();
+    context_of(table).witness.ran_generated(sql);
     if (rows != nullptr) *rows = changed;
   });
 }
@@ -84,6 +85,7 @@ int query(const etl_host* table, const char* sql, const etl_argument* arguments,
     for (const auto cursor = connection.stream(render(table, sql, arguments, count)); cursor->next(rows);)
       spool.add(rows);
     connection.forget_settings();
+    context_of(table).witness.ran_generated(sql);
     spool.rewind();
     std::vector<etl_text> fields;
     while (spool.next(rows)) {
@@ -123,6 +125,7 @@ int insert(const etl_host* table, const char* name, const char* const* columns, 
       writer->write(batch, 0, batch.rows);
     }
     writer->flush();
+    context_of(table).witness.inserted(name, field_names(schema));
   });
 }
 

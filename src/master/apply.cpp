@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "master/console_edits.hpp"
 #include "master/console_views.hpp"
+#include "master/lineage_records.hpp"
 #include "store/definition_table.hpp"
 
 namespace etl {
@@ -57,7 +58,10 @@ class Application {
   // Makes the files the new state of each system that they name.
   Json apply_files() {
     std::vector<JobFile> files;
-    for (const Json& file : request_.arguments.at("files")) files.push_back({file.at("path"), file.at("document")});
+    for (const Json& file : request_.arguments.at("files")) {
+      if (!lineage_.take_descriptions(file.at("path"), file.at("document")))
+        files.push_back({file["path"], file["document"]});
+    }
     const Proposal proposal = Proposal::read(files, site_.settings, version_);
     edits_.emplace(site_);
     for (const Definition& part : proposal.parts) merge(part, proposal.definitions);
@@ -67,6 +71,8 @@ class Application {
       retire_job(name, fmt::format("is in none of the files of system {}, so it would be removed", job->system));
       return true;
     });
+    for (const std::string& system : lineage_.redescribed())
+      changes_.push_back({{"change", "changed"}, {"kind", "descriptions"}, {"name", system}});
     if (!request_.flag("overwrite_edits")) edits_->refuse_if_contradicted();
     Json result = finish(proposal, request_.text("note"));
     if (!request_.flag("dry_run")) edits_->settle(proposal.definitions);
@@ -122,6 +128,9 @@ class Application {
   }
 
   Json finish(const Proposal& proposal, const std::string& note) {
+    for (const Definition* part : added_) {
+      if (part->kind == Kind::Job) lineage_.take_job(*part, proposal.file_of_job.at(part->name));
+    }
     std::map<std::string, JobId> new_ids;
     const auto id_of = [&](const std::string& name) {
       const auto known = site_.job_ids.find(name);
@@ -196,7 +205,13 @@ class Application {
       RunBook::start_over(site_.book().run(key));
       site_.book().save(key);
     }
+    const std::shared_ptr<const Catalog> before = site_.world().catalog;
     site_.scheduler->set_catalog(catalog);
+    std::vector<std::string> retired_jobs;
+    for (const auto& [kind, name] : retired_) {
+      if (kind == Kind::Job) retired_jobs.push_back(name);
+    }
+    lineage_.commit(before->definitions(), retired_jobs, version_);
     site_.record_event("applied", {}, {},
                        fmt::format("{} applied version {}, with {}", request_.actor, version_,
                                    counted(static_cast<std::int64_t>(changes_.size()), "change")));
@@ -206,6 +221,7 @@ class Application {
   Site& site_;
   std::int64_t version_;
   Definitions next_;
+  LineageChanges lineage_{site_};
   std::optional<ConsoleEdits> edits_;  // when files are applied
   Json changes_ = Json::array();
   std::vector<const Definition*> added_;
