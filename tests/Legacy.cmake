@@ -1,0 +1,12 @@
+file(GLOB legacy_rig_sources CONFIGURE_DEPENDS legacy/rig/*.cpp)
+add_library(etl_legacy_rig STATIC ${legacy_rig_sources})
+target_link_libraries(etl_legacy_rig PUBLIC etl_test_rig etl_data_test_support)
+add_dependencies(etl_legacy_rig daemons etlagent etlcourier)
+if(ETL_PCH)
+  target_precompile_headers(etl_legacy_rig REUSE_FROM etl_test_support)
+endif()
+
+etl_tests(legacy_tests legacy/cases etl_legacy_rig etl_store)
+target_sources(legacy_tests PRIVATE crash/suite/tripwire.cpp)
+add_dependencies(legacy_tests crash_shim)
+etl_test_program(import_bench bench/import etl_legacy_rig)

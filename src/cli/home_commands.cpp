@@ -1,5 +1,6 @@
 // init, up and ping.
 
+#include <fcntl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -16,14 +17,13 @@
 #include "home/settings.hpp"
 #include "ipc/instance_lock.hpp"
 #include "ipc/master_client.hpp"
+#include "spool/move.hpp"
+#include "store/schema.hpp"
 
 namespace etl {
 namespace {
 
-constexpr const char* kFirstSettings = R"({
-  "slots": 16
-}
-)";
+constexpr const char* kFirstSettings = "{\n}\n";
 
 std::vector<std::string> daemons_not_ready(const Home& home) {
   std::vector<std::string> names;
@@ -31,6 +31,23 @@ std::vector<std::string> daemons_not_ready(const Home& home) {
     if (!InstanceLock::ready_holder(home, name)) names.emplace_back(name);
   }
   return names;
+}
+
+// Without a master, whose lock file has the name of ETL Automation's: that system may still be at work in the home.
+void create_store(const fs::path& file) {
+  const fs::path draft = fmt::format("{}.{}.part", file.native(), ::getpid());
+  open_store_for_writing(draft);
+  if (::renameat2(AT_FDCWD, draft.c_str(), AT_FDCWD, file.c_str(), RENAME_NOREPLACE) != 0) {
+    if (errno != EEXIST) fail_errno("cannot create {}", file.native());
+    fs::remove(draft);
+  }
+  sync_path(file.parent_path());
+}
+
+bool is_up_to_date(const fs::path& store) try {
+  return open_store_for_reading(store) != nullptr;
+} catch (const std::runtime_error&) {
+  return false;
 }
 
 // Keeps the daemons running until it is told to stop. Running jobs are left alone; the next master adopts them.
@@ -134,7 +151,10 @@ int init_home(const Invocation& invocation) {
   act_as_owner(home);
   home.create_folders();
   if (!fs::exists(home.settings_file())) write_file_durably(home.settings_file(), kFirstSettings);
-  ask_master(home, "master.ping", Json::object(), true);
+  Settings::load(home);
+  check_one_file_system(home);
+  if (!fs::exists(home.store_file())) create_store(home.store_file());
+  if (!is_up_to_date(home.store_file())) ask_master(home, "master.ping", Json::object(), true);
   const std::string root = home.root();
   fmt::print("{}\n", invocation.json ? dump_json({{"home", root}}) : root + " is ready; start it with: etlctl up");
   return 0;

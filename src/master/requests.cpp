@@ -3,6 +3,7 @@
 #include "api/job_files.hpp"
 #include "base/error.hpp"
 #include "master/console_views.hpp"
+#include "master/lineage_records.hpp"
 
 namespace etl {
 
@@ -88,6 +89,8 @@ std::map<std::string, RequestHandler> make_handlers() {
       {"intake.sources", [](const Request& request) { return request.desk.describe_sources(request.arguments); }},
       {"intake.admit", [](const Request& request) { return request.desk.admit(request.arguments); }},
       {"intake.report", [](const Request& request) { return request.desk.report(request.arguments); }},
+      {"import.site", carry_over_site},
+      {"lineage.record", record_derived},
       {"clean.folders", release_folders},
       {"clean.history", remove_history},
       {"clean.ledger", confirm_ledger_cleaned}};

@@ -47,6 +47,7 @@ std::map<std::string, RequestHandler> alert_handlers();
 Json run_object(const World& world, RunKey key);
 
 Json apply_jobs(const Request& request);
+Json carry_over_site(const Request& request);
 
 Json request_run(const Request& request);
 Json request_rerun(const Request& request);

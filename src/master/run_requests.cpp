@@ -100,7 +100,7 @@ Json request_backfill(const Request& request) {
     const bool finished = status == Status::Done || status == Status::Skipped;
     if (status == Status::Absent ? !world.due(key) : status != Status::Failed && !(finished && request.flag("all")))
       continue;
-    const bool lacks_files = !world.job(id).sources.empty() && (status == Status::Absent || status == Status::Skipped);
+    const bool lacks_files = world.job(id).needs_delivery() && (status == Status::Absent || status == Status::Skipped);
     lacks_files ? undelivered.push_back(key.date) : runs.push_back(key);
   }
   std::vector<std::string> notes;

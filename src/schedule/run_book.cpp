@@ -65,6 +65,8 @@ Run& RunBook::open(RunKey key, std::string origin, RunOptions options) {
   const Run fresh{.date = key.date,
                   .generation = before == Status::Absent ? 1 : kFirstGenerationAfterCleaning + world_.now};
   Run opened = find(key).value_or(fresh);
+  // A date that ETL Automation ran and was then reset has attempts already.
+  if (before == Status::Absent) opened.attempt = archive_.find(key).value_or(fresh).attempt;
   if (before != Status::Absent && origin != "replay") mark_readers_stale(key);
   if (opened.begun) start_over(opened);
   // A run's own parameters stay, or a replay would not give the same output.

@@ -15,8 +15,8 @@ Area area_named(std::string_view name) { return *std::ranges::find(kAreas, name,
 void add_delivery(Database& store, Delivery& delivery) {
   delivery.id = store.write(
       "INSERT INTO deliveries (source, system, part, control, listing, received, reason, area, folder, note, cleaned) "
-      "VALUES (?, '', 0, ?, '', ?, '', '', '', '', 0)",
-      delivery.source, escape_bytes(delivery.control.name), delivery.received);
+      "VALUES (?, '', 0, ?, '', ?, '', '', '', '', ?)",
+      delivery.source, escape_bytes(delivery.control.name), delivery.received, delivery.cleaned);
   int position = 0;
   const auto add_file = [&](const DeliveredFile& file) {
     store.write("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", delivery.id, position++, escape_bytes(file.name),
@@ -85,9 +85,11 @@ std::vector<Delivery> accepted_deliveries(const Database& store, const std::stri
 
 std::optional<Date> other_date_with_file(const Database& store, const Delivery& delivery, const DeliveredFile& file) {
   Query row = store.query(
-      "SELECT d.date FROM files f CROSS JOIN deliveries d ON d.id = f.delivery_id WHERE f.hash = ? AND f.position > 0 "
-      "AND f.bytes > 0 AND f.name = ? AND d.source = ? AND d.date <> ? AND d.set_aside IS NULL LIMIT 1",
-      file.hash, escape_bytes(file.name), delivery.source, delivery.date);
+      "SELECT coalesce(d.date, date(d.received / 1000, 'unixepoch')) FROM files f "
+      "CROSS JOIN deliveries d ON d.id = f.delivery_id WHERE f.hash IN (?1, ?2) AND f.position > 0 AND f.bytes > 0 "
+      "AND f.name = ?3 AND f.bytes = ?4 AND (d.source = ?5 OR (f.hash = ?2 AND d.job_id = ?6)) AND d.date IS NOT ?7 "
+      "AND d.set_aside IS NULL LIMIT 1",
+      file.hash, kUnknownHash, escape_bytes(file.name), file.bytes, delivery.source, delivery.job, delivery.date);
   return row.next() ? row.date(0) : std::nullopt;
 }
 

@@ -9,6 +9,9 @@
 
 namespace etl {
 
+// The hash of a file that ETL Automation received, which is known only by its name and size.
+inline constexpr std::string_view kUnknownHash = "imported";
+
 // Sets its id.
 void add_delivery(Database& store, Delivery& delivery);
 // Writes all but its files, which do not change.
