@@ -25,9 +25,7 @@ void take_bytes(const Column& from, std::span<const std::uint32_t> rows, Column&
   for (const std::uint32_t row : rows) {
     if (row != kNoRow) {
       const std::int32_t size = offsets[row + 1] - offsets[row];
-      // A move of fixed size needs no branch on the length, and the slack has room for it.
-      std::memcpy(out + end, bytes + offsets[row], Column::kSlack);
-      if (size > static_cast<std::int32_t>(Column::kSlack)) std::memcpy(out + end, bytes + offsets[row], size);
+      copy_with_slack(out + end, bytes + offsets[row], size);
       end += size;
     }
     *++out_offset = end;

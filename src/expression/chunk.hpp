@@ -34,6 +34,12 @@ struct Chunk {
 // For each field, whether its values are used.
 using Needs = std::vector<bool>;
 
+// Between buffers that both have a column's slack. A move of fixed size needs no branch on a short length.
+inline void copy_with_slack(char* to, const char* from, std::size_t size) {
+  std::memcpy(to, from, Column::kSlack);
+  if (size > Column::kSlack) std::memcpy(to, from, size);
+}
+
 ColumnPtr take(const Column& column, std::span<const std::uint32_t> rows);
 Chunk take(const Chunk& chunk, std::span<const std::uint32_t> rows);
 Chunk slice(const Chunk& chunk, std::size_t first, std::size_t count);

@@ -19,6 +19,8 @@ class ChunkStore {
   // What they would all take in memory.
   std::size_t footprint() const { return footprint_; }
   Chunk at(std::size_t index) const;
+  // The same, for the last time: its memory is given back.
+  Chunk take(std::size_t index);
   void clear();
 
  private:
@@ -35,6 +37,7 @@ class ChunkStore {
   std::vector<Entry> entries_;
   std::int64_t rows_ = 0;
   std::size_t footprint_ = 0;
+  std::size_t resident_ = 0;
 };
 
 }  // namespace etl::flow

@@ -40,15 +40,17 @@ class Databases {
   void release_all();
 
  private:
+  enum class Transaction : std::uint8_t { None, Reading, Writing };
   struct Open {
     std::unique_ptr<data::Connection> owned;  // none for the job step's
     data::Connection* connection = nullptr;
-    bool in_transaction = false;  // one of our own
+    Transaction transaction = Transaction::None;  // of our own
     const void* holder = nullptr;
     std::function<void()> release;
   };
 
   Open& open(const std::string& name, const void* user);
+  bool in_step_transaction(const Open& entry) const;
 
   Session& session_;
   std::map<std::string, ConnectionSettings> defined_;

@@ -21,6 +21,8 @@ struct Binding {
   Schema input;               // of the rows that are pushed
   std::vector<Schema> sides;  // of the inputs that are complete before the first push
 
+  bool keeps_rejects = false;  // they are routed or written down, instead of failing the flow
+
   // The fields of the rows that it rejects: the input's, unless it changes them.
   Schema rejected;
   std::vector<std::pair<std::string, Schema>> outputs;  // besides the main one

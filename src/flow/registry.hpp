@@ -48,6 +48,7 @@ OperatorPtr make_operator(const Json& step, const std::string& where, Context& c
 
 // The option's text, or each of its texts, parsed. An error names the option.
 Expression read_expression(const ObjectReader& options, std::string_view key);
+std::vector<Expression> read_expressions(const ObjectReader& options, std::string_view key);
 std::vector<Assignment> read_assignments(const ObjectReader& options, std::string_view key);
 // A list of declarations such as "fee decimal(12,2)".
 Schema read_fields(const ObjectReader& options, std::string_view key);

@@ -63,7 +63,8 @@ struct Session {
 struct Context {
   Session& session;
   Scope scope;
-  fs::path folder;  // where its relative paths start
+  fs::path folder;         // where its relative paths start
+  fs::path stored_folder;  // the same among the files that are stored with the job
 
   bool previewing() const { return session.purpose == Purpose::Preview; }
   bool checking() const { return session.purpose == Purpose::Check; }

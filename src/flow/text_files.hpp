@@ -43,9 +43,11 @@ class TextFileWriter {
   // Appends the rows' lines. It is called on several threads at once.
   using Spell = std::function<void(const Chunk& chunk, std::string& text)>;
 
-  TextFileWriter(const fs::path& path, data::Compression compression, const std::string& encoding, Spell spell);
+  TextFileWriter(const fs::path& path, data::Compression compression, const std::string& encoding, Spell spell = {});
 
   void write(const Chunk& chunk);
+  // The same, by a function of its own.
+  void write(std::function<std::string()> make);
   // Such as a header.
   void write_text(std::string_view text);
   // Completes the file and syncs it.

@@ -142,7 +142,15 @@ ByteWriter::ByteWriter(fs::path path, Compression compression)
 
 ByteWriter::~ByteWriter() = default;
 
-void ByteWriter::write(std::string_view bytes) { codec_ ? pack(bytes, false) : write_all(file_.get(), bytes, path_); }
+void ByteWriter::write(std::string_view bytes) {
+  constexpr std::size_t kWritebackBytes = std::size_t{8} << 20;
+  codec_ ? pack(bytes, false) : write_all(file_.get(), bytes, path_);
+  // The disk works while more is made, which leaves little for the sync at the end.
+  unsent_ += bytes.size();
+  if (unsent_ < kWritebackBytes) return;
+  unsent_ = 0;
+  ::sync_file_range(file_.get(), 0, 0, SYNC_FILE_RANGE_WRITE);
+}
 
 void ByteWriter::finish() {
   if (codec_) pack({}, true);

@@ -11,6 +11,11 @@ namespace etl::data {
 
 enum class Compression : std::uint8_t { None, Gzip, Zstd };
 
+// By the ending .gz or .zst.
+inline Compression compression_of(const fs::path& path) {
+  return path.extension() == ".gz" ? Compression::Gzip : path.extension() == ".zst" ? Compression::Zstd : Compression::None;
+}
+
 // One direction of gzip or zstd.
 class Codec;
 
@@ -53,6 +58,7 @@ class ByteWriter {
   fs::path path_;
   Fd file_;
   std::unique_ptr<Codec> codec_;
+  std::size_t unsent_ = 0;
 };
 
 }  // namespace etl::data

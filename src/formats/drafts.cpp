@@ -37,9 +37,9 @@ fs::path Drafts::add(const fs::path& path, bool appendix) {
   const int earlier = uses_[full]++;
   if (earlier > 0 && !appendix) fail("{} is written twice", full.native());
   make_folders_durably(full.parent_path());
-  // The same name each time, so that a retry replaces what a killed attempt left.
-  const std::string name =
-      fmt::format(".{}{}.part", full.filename().native(), earlier == 0 ? "" : fmt::format(".{}", earlier));
+  // A retry replaces what a killed attempt left. But several jobs may add to one file at once.
+  const std::string owner = appendix ? fmt::format(".{}.{}", ::getpid(), earlier) : "";
+  const std::string name = fmt::format(".{}{}.part", full.filename().native(), owner);
   return drafts_.emplace_back(Draft{full, full.parent_path() / name, appendix}).hidden;
 }
 

@@ -61,7 +61,6 @@ bool LineBlocks::next() {
   filled_ -= resume_;
   resume_ = 0;
   first_line_ = next_line_;
-  line_starts_.clear();
   // Whole lines that were handed back unread come again before anything more is read.
   end_ = handed_back_ && !ended_ ? last_line_end() : 0;
   while (end_ == 0) {
@@ -74,30 +73,14 @@ bool LineBlocks::next() {
     if (ended_) break;
   }
   if (ended_) end_last_line();
+  lines_.assign({buffer_.data(), end_}, encoding_->newline());
   return end_ > 0;
 }
 
 void LineBlocks::consume(std::size_t lines, bool all) {
-  resume_ = all ? end_ : line_starts()[lines];
+  resume_ = all ? end_ : lines_.offset(lines);
   handed_back_ = lines > 0 && !all;
   next_line_ = first_line_ + static_cast<std::int64_t>(lines);
-}
-
-const std::vector<std::size_t>& LineBlocks::line_starts() {
-  if (!line_starts_.empty()) return line_starts_;
-  const std::string& newline = encoding_->newline();
-  line_starts_.push_back(0);
-  for (std::size_t at = 0; (at = bytes().find(newline, at)) != std::string_view::npos; ++at) {
-    if (at % newline.size() == 0) line_starts_.push_back(at + newline.size());
-  }
-  return line_starts_;
-}
-
-std::size_t LineBlocks::line_count() { return line_starts().size() - 1; }
-
-std::string_view LineBlocks::lines(std::size_t first, std::size_t count) {
-  const std::size_t begin = line_starts().at(first);
-  return bytes().substr(begin, line_starts().at(first + count) - encoding_->newline().size() - begin);
 }
 
 }  // namespace etl::data

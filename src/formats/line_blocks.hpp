@@ -3,11 +3,11 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "formats/compression.hpp"
 #include "formats/encoding.hpp"
 #include "formats/file_format.hpp"
+#include "formats/lines.hpp"
 
 namespace etl::data {
 
@@ -17,8 +17,9 @@ class LineBlocks {
   LineBlocks(const fs::path& path, const FileFormat& format);
 
   // The declared one, unless the file starts with a byte order mark, which is its own declaration.
-  Encoding& encoding() { return *encoding_; }
   const std::string& encoding_name() const { return encoding_->name(); }
+  // The file's name, fit to print.
+  const std::string& name() const { return name_; }
   std::int64_t position() const { return input_.position(); }
 
   // Moves on, starting at the first line of this block that is not used up. False at the end.
@@ -30,15 +31,12 @@ class LineBlocks {
   bool is_last() const { return ended_; }
   // The number in the file, from 1, of the block's first line.
   std::int64_t first_line() const { return first_line_; }
-  std::size_t line_count();
-  // Some lines of the block, counted from 0, without the last line feed.
-  std::string_view lines(std::size_t first, std::size_t count);
+  std::size_t line_count() { return lines_.count(); }
 
  private:
   void read_more(std::size_t count);
   void end_last_line();
   std::size_t last_line_end() const;
-  const std::vector<std::size_t>& line_starts();
 
   std::string name_;
   ByteReader input_;
@@ -52,7 +50,7 @@ class LineBlocks {
   bool handed_back_ = false;
   std::int64_t first_line_ = 1;
   std::int64_t next_line_ = 1;
-  std::vector<std::size_t> line_starts_;  // found only when asked for
+  Lines lines_;
 };
 
 }  // namespace etl::data

@@ -4,8 +4,7 @@
 #include <vector>
 
 #include "formats/line_blocks.hpp"
-#include "formats/splitter.hpp"
-#include "rows/text_rows.hpp"
+#include "formats/record_parser.hpp"
 
 namespace etl::data {
 
@@ -15,45 +14,26 @@ class RecordReader {
   RecordReader(const fs::path& path, const FileFormat& format);
 
   // The file's name, fit to print.
-  const std::string& name() const { return name_; }
+  const std::string& name() const { return blocks_.name(); }
   std::int64_t position() const { return blocks_.position(); }
   // Good and rejected ones, without the header.
-  std::int64_t records() const { return records_; }
+  std::int64_t records() const { return parser_.records(); }
 
   // Takes the next record, whatever its width, as a header is taken. Empty at the end of the file.
   std::vector<std::string> take_names();
   // False at the end. `rows` may come back empty.
   bool next(std::size_t width, TextRows& rows, std::vector<Reject>& rejects);
-  Reject locate(std::size_t row) { return describe(places_[row]); }
+  Reject locate(std::size_t row) { return parser_.locate(row); }
+
+  // What has not been read, for a caller that has parsers of its own.
+  LineBlocks& rest() { return blocks_; }
 
  private:
-  struct Place {
-    std::uint32_t line;  // in the block
-    std::uint32_t lines;
-  };
-  struct Flaw {
-    std::string code;
-    std::string reason;
-  };
-
-  void skip_title_rows();
   bool load_block();
-  std::string_view cut_fields();
-  // Empty if the block has no further whole record. Blank lines are passed over.
-  std::optional<Place> split_record(std::vector<std::string_view>& fields);
-  std::optional<Flaw> find_flaw(const std::string_view* fields, std::size_t count, std::size_t width) const;
-  Reject describe(Place place);
+  void end_block(bool all);
 
-  std::string name_;
-  const FileFormat& format_;
   LineBlocks blocks_;
-  Splitter splitter_;
-  std::string cut_;
-  std::string text_;
-  bool clean_ = true;  // the block decoded without fault
-  Splitter::Outcome outcome_ = Splitter::Outcome::Record;
-  std::vector<Place> places_;
-  std::int64_t records_ = 0;
+  RecordParser parser_;
 };
 
 }  // namespace etl::data

@@ -1,19 +1,14 @@
 #pragma once
 
-#include <string>
-
 #include "formats/compression.hpp"
-#include "formats/encoding.hpp"
-#include "formats/file_format.hpp"
+#include "formats/record_speller.hpp"
 #include "rows/text_rows.hpp"
 
 namespace etl::data {
 
-// Writes rows as a data file that a load with the same format reads back. A value that the format cannot hold is an
-// error that names it.
+// Writes rows as a data file.
 class RecordWriter {
  public:
-  // `for_spreadsheet` starts the file with a byte order mark, and puts ' before text that would be run as a formula.
   RecordWriter(const fs::path& path, Compression compression, const FileFormat& format, Schema columns,
                bool for_spreadsheet);
 
@@ -21,31 +16,17 @@ class RecordWriter {
   void finish();
 
   std::int64_t records() const { return records_; }
-  // Texts that were empty or ended in spaces, which a format without quotes cannot tell from NULL and padding.
-  std::int64_t blurred() const { return blurred_; }
-  // Texts that were given a ' in front.
-  std::int64_t guarded() const { return guarded_; }
+  const SpellingLosses& losses() const { return speller_.losses(); }
+  std::int64_t blurred() const { return losses().blurred; }
+  std::int64_t guarded() const { return losses().guarded; }
 
  private:
-  void add_record(const std::string_view* fields, bool is_header);
-  std::string_view spell(std::string_view value, const Type& type);
-  void add_delimited(std::string_view value);
-  void add_fixed(std::string_view value, std::size_t width, bool right_aligned);
-  std::string encoded(std::string_view text);
   void flush();
 
   ByteWriter output_;
-  const FileFormat& format_;
-  Schema columns_;
-  bool for_spreadsheet_;
-  Encoding encoding_;       // for trying single values
-  Encoding file_encoding_;  // apart, as it may have a state
-  bool utf8_;
-  std::string pending_;
-  std::string scratch_;
+  RecordSpeller speller_;
+  Encoding encoding_;  // not the speller's, as it may have a state
   std::int64_t records_ = 0;
-  std::int64_t blurred_ = 0;
-  std::int64_t guarded_ = 0;
 };
 
 }  // namespace etl::data

@@ -123,26 +123,31 @@ std::string explain(Problem problem, std::string_view text, const Type& type, co
 }
 
 std::string_view format_double(double value, ValueBuffer& buffer) {
-  const bool plain = value == 0 || (std::abs(value) >= 1e-7 && std::abs(value) < 1e16);
-  const auto form = plain ? std::chars_format::fixed : std::chars_format::scientific;
-  return {buffer.data(), std::to_chars(buffer.begin(), buffer.end(), value, form).ptr};
+  return format_number({.kind = Kind::Float}, std::bit_cast<std::int64_t>(value), buffer);
 }
 
-std::string_view format_number(const Type& type, std::int64_t value, ValueBuffer& buffer) {
-  char* const out = buffer.data();
+char* write_number(const Type& type, std::int64_t value, char* out) {
+  char* const end = out + sizeof(ValueBuffer);
   switch (type.kind) {
     case Kind::Decimal:
-      return {out, write_decimal(value, type.scale, out)};
-    case Kind::Float:
-      if (type.bits == 64) return format_double(std::bit_cast<double>(value), buffer);
-      return {out, std::to_chars(out, buffer.end(), static_cast<float>(std::bit_cast<double>(value))).ptr};
+      return write_decimal(value, type.scale, out);
+    case Kind::Float: {
+      const auto real = std::bit_cast<double>(value);
+      if (type.bits != 64) return std::to_chars(out, end, static_cast<float>(real)).ptr;
+      const bool plain = real == 0 || (std::abs(real) >= 1e-7 && std::abs(real) < 1e16);
+      return std::to_chars(out, end, real, plain ? std::chars_format::fixed : std::chars_format::scientific).ptr;
+    }
     case Kind::Date:
     case Kind::Time:
     case Kind::Timestamp:
-      return {out, write_iso(type.kind, value, out)};
+      return write_iso(type.kind, value, out);
     default:
-      return {out, std::to_chars(out, buffer.end(), value).ptr};
+      return std::to_chars(out, end, value).ptr;
   }
+}
+
+std::string_view format_number(const Type& type, std::int64_t value, ValueBuffer& buffer) {
+  return {buffer.data(), write_number(type, value, buffer.data())};
 }
 
 std::string to_hex(std::string_view bytes) {

@@ -1,0 +1,123 @@
+// Our own form of a flow.
+
+#include "flow/json_flow.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <set>
+
+#include "base/json.hpp"
+#include "flow/registry.hpp"
+
+namespace etl::flow {
+namespace {
+
+const std::vector<std::string_view> kWiringKeys{"name", "from", "with", "after", "max_errors"};
+constexpr std::size_t kMaxFlowBytes = std::size_t{16} << 20;
+
+ErrorLimit read_error_limit(const ObjectReader& wiring) {
+  const Json* given = wiring.find("max_errors");
+  if (given == nullptr) return {};
+  if (!given->is_string()) return {.count = wiring.integer("max_errors", 0, 0, INT64_MAX)};
+  const std::string text = *given;
+  double percent = -1;
+  const char* end = std::from_chars(text.data(), text.data() + text.size(), percent).ptr;
+  if (std::string_view(end) != "%" || !(percent >= 0 && percent <= 100)) {
+    wiring.reject("max_errors", R"(must be a count, or a share such as "0.5%")");
+  }
+  return {.percent = percent};
+}
+
+std::vector<Inlet> read_inlets(const ObjectReader& wiring, std::string_view key) {
+  std::vector<Inlet> inlets;
+  for (const std::string& text : wiring.texts(key)) {
+    const std::size_t dot = text.find('.');
+    inlets.push_back({text.substr(0, dot), dot == std::string::npos ? "" : text.substr(dot + 1)});
+  }
+  return inlets;
+}
+
+// An unnamed step is called after its operator: filter, filter2 and so on.
+std::string free_name(std::string_view kind, std::set<std::string>& taken) {
+  std::string name(kind);
+  for (int number = 2; !taken.insert(name).second; ++number) name = fmt::format("{}{}", kind, number);
+  return name;
+}
+
+Step read_flow_step(const Json& object, const Graph& graph, std::set<std::string>& taken, Context& context) {
+  const std::string place = fmt::format("step {}", graph.steps.size() + 1);
+  if (!object.is_object()) fail("{} must be an object in {{ }}", place);
+  Json wires = Json::object();
+  Json options = Json::object();
+  for (const auto& item : object.items()) {
+    (std::ranges::count(kWiringKeys, item.key()) > 0 ? wires : options)[item.key()] = item.value();
+  }
+  const ObjectReader wiring(wires, place, kWiringKeys);
+  const OperatorSpec& spec = find_operator(options, place);
+  Step step{.name = wiring.has("name") ? wiring.required_text("name") : free_name(spec.name, taken),
+            .kind = std::string(spec.name),
+            .inputs = read_inlets(wiring, "from"),
+            .sides = read_inlets(wiring, "with"),
+            .after = wiring.texts("after"),
+            .limit = read_error_limit(wiring)};
+  if (step.name.find('.') != std::string::npos) wiring.reject("name", "cannot hold a dot, which comes before an output");
+  if (!wiring.has("from") && spec.role == Role::Follower) {
+    // The steps that feed its side are not what it follows.
+    std::set<std::string> aside;
+    for (const Inlet& inlet : step.sides) aside.insert(inlet.step);
+    auto earlier = graph.steps.rbegin();
+    for (; earlier != graph.steps.rend() && aside.contains(earlier->name); ++earlier) {
+      for (const Inlet& inlet : earlier->inputs) aside.insert(inlet.step);
+      if (earlier->inputs.empty()) aside.clear();
+    }
+    if (earlier != graph.steps.rend()) step.inputs.push_back({earlier->name});
+  }
+  const std::string where = fmt::format("step \"{}\"", step.name);
+  if (step.inputs.empty() && spec.role == Role::Follower) fail("{} has no input; name one with \"from\"", where);
+  step.op = make_operator(options, where, context);
+  return step;
+}
+
+void run_json_flow(const FlowFile& file, Context& context) {
+  run_flow(build_graph(read_json_flow(file), file.path.stem(), context), context);
+}
+
+std::vector<std::string> check_json_flow(const FlowFile& file, Context& context) {
+  run_json_flow(file, context);
+  return {};
+}
+
+void prepare_json_flow(const FlowFile& file, Context& context) {
+  Graph graph = build_graph(read_json_flow(file), file.path.stem(), context);
+  prepare_flow(graph, context);
+}
+
+const FrontEndKind kJsonFlows({".json", check_json_flow, run_json_flow, prepare_json_flow});
+
+}  // namespace
+
+Json read_json_flow(const FlowFile& file) {
+  return parse_user_json(file.text ? *file.text : read_file(file.path, kMaxFlowBytes), file.path.filename());
+}
+
+Graph build_graph(const Json& flow, const std::string& name, Context& context) {
+  const Json whole = flow.is_array() ? Json{{"steps", flow}} : flow;
+  const ObjectReader reader(whole, "the flow", {"steps", "params", "description"});
+  ParameterMap parameters = context.scope.parameters.values();
+  parameters.merge(read_parameters(reader));
+  context.scope.parameters = Parameters(std::move(parameters));
+  context.scope.provisional = context.checking();
+
+  const std::vector<const Json*> steps = reader.items("steps");
+  if (steps.empty() || steps.size() > kMaxSteps) reader.reject("steps", fmt::format("must list 1 to {} steps", kMaxSteps));
+  std::set<std::string> taken;
+  for (const Json* step : steps) {
+    if (step->contains("name") && step->at("name").is_string()) taken.insert(step->at("name").get<std::string>());
+  }
+  Graph graph{name};
+  for (const Json* step : steps) graph.steps.push_back(read_flow_step(*step, graph, taken, context));
+  check_wiring(graph);
+  return graph;
+}
+
+}  // namespace etl::flow

@@ -1,0 +1,154 @@
+// {"join": "left", "with": "customers", "on": ["customer_id"], "equals": ["id"]}
+
+#include <algorithm>
+
+#include "flow/registry.hpp"
+#include "operators/matching.hpp"
+
+namespace etl::flow {
+namespace {
+
+class Join final : public MatchingOperator {
+ public:
+  explicit Join(const ObjectReader& options)
+      : MatchingOperator(options),
+        style_(static_cast<Style>(options.choice("join", {"inner", "left", "right", "full", "cross", "semi", "anti"}))) {
+    if (options.has("take")) assignments_ = read_assignments(options, "take");
+    if (options.has("where")) where_ = read_expression(options, "where");
+    if (style_ == Style::Cross && has_keys()) options.reject("on", "has no meaning for a cross join");
+    if (style_ != Style::Cross && !options.has("on") && !where_) options.reject("on", "or \"where\" is required");
+    sorted_ = options.flag("sorted") && keeps_side();
+  }
+
+  Schema bind(Binding& binding) override {
+    bind_keys(binding);
+    const Scope& scope = binding.context.scope;
+    const Schema& side = binding.sides[0];
+    input_ = binding.input;
+    chunk_rows_ = binding.context.session.chunk_rows;
+    if (assignments_) taken_ = Projection(*assignments_, side, scope);
+    for (std::size_t i = 0; !assignments_ && i < side.size(); ++i) take_by_default(side, i, scope);
+    kept_fields_ = taken_.fields();
+    Schema both = input_;
+    both.insert(both.end(), kept_fields_.begin(), kept_fields_.end());
+    if (where_) {
+      condition_ = where_->bind_condition(both, scope);
+      binding.context.session.trail.filters.push_back(where_->text());
+    }
+    if (only_filters()) return input_;
+    require_distinct_names(both, scope);
+    for (Field& field : both) field.nullable = field.nullable || (style_ != Style::Inner && style_ != Style::Cross);
+    return both;
+  }
+
+  void prune(const std::vector<Needs>& outputs, Needs& input, std::vector<Needs>& sides) override {
+    Needs used = outputs[0];
+    used.resize(input.size() + taken_.size());
+    if (condition_) condition_->mark(used);
+    input.assign(used.begin(), used.begin() + std::ssize(input));
+    sides[0].assign(sides[0].size(), false);
+    taken_.prune(used, input.size(), sides[0]);
+    mark_keys(input, sides[0]);
+  }
+
+ private:
+  enum class Style : std::uint8_t { Inner, Left, Right, Full, Cross, Semi, Anti };
+
+  bool keeps_own() const { return style_ == Style::Left || style_ == Style::Full || style_ == Style::Anti; }
+  bool keeps_side() const { return style_ == Style::Right || style_ == Style::Full; }
+  bool only_filters() const { return style_ == Style::Semi || style_ == Style::Anti; }
+
+  // A key of the same name would only repeat the row's own, unless rows of the side alone are kept.
+  void take_by_default(const Schema& side, std::size_t position, const Scope& scope) {
+    const Field& field = side[position];
+    const bool repeats = is_side_key(field) && data::find_field(key_fields(), field.name) && !keeps_side();
+    if (!repeats || !scope.dialect.empty()) taken_.add(Expression(field_at(position)).bind(side, scope), {});
+  }
+
+  Chunk keep(const Chunk& side) const override { return taken_.evaluate_or_fail(side); }
+  void adopt(const SideTable& table) override { side_matched_.assign(table.rows.rows, false); }
+
+  Chunk side_rows(const SideTable& table, const RowList& rows) const {
+    Chunk side = table.rows;
+    side.columns.pop_back();
+    return take(side, rows);
+  }
+
+  // Each row's candidates are followed by a pair with kNoRow, which stands for the row alone.
+  void match(const Chunk& rows, const RowList& groups, const SideTable& table, Port& port) override {
+    RowList own;
+    RowList others;
+    Faults faults;
+    std::vector<bool> matched(rows.rows);
+    const auto add = [&](std::uint32_t row, std::uint32_t other) {
+      own.push_back(row);
+      others.push_back(other);
+      if (own.size() < 4 * chunk_rows_) return;
+      settle(rows, own, others, table, matched, faults, port);
+    };
+    for (std::uint32_t row = 0; row < rows.rows; ++row) {
+      std::uint32_t other = groups[row] == kNoRow ? kNoRow : table.first[groups[row]];
+      if (other == kNoRow || condition_) {
+        for (; other != kNoRow; other = table.next[other]) add(row, other);
+        if (keeps_own()) add(row, kNoRow);
+      } else {
+        for (; other != kNoRow; other = only_filters() ? kNoRow : table.next[other]) add(row, other);
+      }
+    }
+    settle(rows, own, others, table, matched, faults, port);
+    port.reject(rows, faults);
+  }
+
+  // Delivers the pairs that hold, and empties the lists.
+  void settle(const Chunk& rows, RowList& own, RowList& others, const SideTable& table, std::vector<bool>& matched,
+              Faults& faults, Port& port) {
+    Faults of_pairs;
+    const ColumnPtr holds = condition_ ? condition_->evaluate(beside(take(rows, own), side_rows(table, others)), of_pairs) : nullptr;
+    for (const auto& [pair, fault] : of_pairs.rows()) {
+      if (others[pair] != kNoRow) faults.add(own[pair], fault);
+    }
+    std::size_t count = 0;
+    for (std::size_t pair = 0; pair < own.size(); ++pair) {
+      const bool alone = others[pair] == kNoRow;
+      const bool first = !matched[own[pair]];
+      if ((!alone && holds && holds->number(pair) == 0) || (!faults.empty() && faults.has(own[pair]))) continue;
+      if (!alone) matched[own[pair]] = side_matched_[others[pair]] = true;
+      if (alone ? !first : style_ == Style::Anti || (style_ == Style::Semi && !first)) continue;
+      own[count] = own[pair];
+      others[count++] = others[pair];
+    }
+    own.resize(count);
+    others.resize(count);
+    const bool each_once = count == rows.rows && std::ranges::adjacent_find(own) == own.end();
+    const Chunk left = each_once ? rows : take(rows, own);
+    deliver(only_filters() ? left : beside(left, side_rows(table, others)), own, port);
+    own.clear();
+    others.clear();
+  }
+
+  void leave(const SideTable& table, Port& port) override {
+    RowList rows;
+    for (std::uint32_t row = 0; keeps_side() && row < table.rows.rows; ++row) {
+      if (!side_matched_[row]) rows.push_back(row);
+      if (rows.size() < chunk_rows_ && row + 1 < table.rows.rows) continue;
+      Chunk nulls{rows.size()};
+      for (const Field& field : input_) nulls.columns.push_back(repeated(field.type, {}, rows.size()));
+      deliver_unmatched(beside(nulls, side_rows(table, rows)), rows, table, port);
+      rows.clear();
+    }
+  }
+
+  Style style_;
+  std::optional<std::vector<Assignment>> assignments_;
+  std::optional<Expression> where_;
+  Schema input_;
+  std::size_t chunk_rows_ = 0;
+  Projection taken_;
+  std::optional<BoundExpression> condition_;
+  std::vector<bool> side_matched_;
+};
+
+const OperatorKind kJoin(kind_of<Join>("join", {"on", "equals", "nulls_match", "where", "take", "sorted"}));
+
+}  // namespace
+}  // namespace etl::flow

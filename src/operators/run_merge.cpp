@@ -1,0 +1,85 @@
+#include "operators/run_merge.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace etl::flow {
+namespace {
+
+// No key starts with such a byte.
+constexpr KeyPrefix kUsedUp = ~KeyPrefix{0};
+
+}  // namespace
+
+RunMerge::RunMerge(ChunkStore& store, std::span<const Sorter::Run> runs, std::size_t width)
+    : store_(store), width_(width), readers_(runs.size()), prefixes_(runs.size()), losers_(runs.size()) {
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    readers_[i].left = runs[i];
+    load(readers_[i]);
+    prefixes_[i] = prefix_of(readers_[i].keys->bytes(0));
+    chunk_rows_ = std::max(chunk_rows_, readers_[i].chunk.rows);
+  }
+  losers_[0] = play(1);
+}
+
+void RunMerge::load(Reader& reader) {
+  const bool used_up = reader.left.first == reader.left.end;
+  reader.chunk = used_up ? Chunk{} : store_.take(reader.left.first++);
+  reader.keys = used_up ? nullptr : reader.chunk.columns.back().get();
+  reader.ref = {static_cast<std::uint32_t>(sources_.size()), 0};
+  if (!used_up) sources_.push_back(reader.chunk);
+}
+
+// Of equal keys, the earlier run's comes first.
+inline bool RunMerge::precedes(std::uint32_t one, std::uint32_t other) const {
+  if (prefixes_[one] != prefixes_[other]) [[likely]] return prefixes_[one] < prefixes_[other];
+  if (prefixes_[one] == kUsedUp) return false;
+  const Reader& left = readers_[one];
+  const Reader& right = readers_[other];
+  const int order = left.keys->bytes(left.ref.row).compare(right.keys->bytes(right.ref.row));
+  return order < 0 || (order == 0 && one < other);
+}
+
+std::uint32_t RunMerge::play(std::size_t node) {
+  if (node >= readers_.size()) return node - readers_.size();
+  std::uint32_t winner = play(2 * node);
+  std::uint32_t loser = play(2 * node + 1);
+  if (precedes(loser, winner)) std::swap(winner, loser);
+  losers_[node] = loser;
+  return winner;
+}
+
+void RunMerge::merge_some() {
+  sources_.clear();
+  for (Reader& reader : readers_) {
+    reader.ref.chunk = sources_.size();
+    if (reader.keys != nullptr) sources_.push_back(reader.chunk);
+  }
+  std::vector<RowRef> rows;
+  rows.reserve(chunk_rows_);
+  std::uint32_t winner = losers_[0];
+  while (rows.size() < chunk_rows_ && readers_[winner].keys != nullptr) {
+    Reader& reader = readers_[winner];
+    rows.push_back(reader.ref);
+    if (++reader.ref.row == reader.chunk.rows) load(reader);
+    prefixes_[winner] = reader.keys == nullptr ? kUsedUp : prefix_of(reader.keys->bytes(reader.ref.row));
+    for (std::size_t node = (winner + readers_.size()) / 2; node > 0; node /= 2) {
+      // Without a branch, which would be mispredicted half the time.
+      const std::uint32_t change = (losers_[node] ^ winner) * static_cast<std::uint32_t>(precedes(losers_[node], winner));
+      losers_[node] ^= change;
+      winner ^= change;
+    }
+  }
+  losers_[0] = winner;
+  work_.add([sources = std::move(sources_), rows = std::move(rows), width = width_] {
+    return std::move(gather(sources, rows, width, rows.size())[0]);
+  });
+}
+
+std::optional<Chunk> RunMerge::next() {
+  while (!work_.full() && readers_[losers_[0]].keys != nullptr) merge_some();
+  if (work_.empty()) return std::nullopt;
+  return work_.take();
+}
+
+}  // namespace etl::flow
