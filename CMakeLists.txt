@@ -19,7 +19,7 @@ include(cmake/Teradata.cmake)
 include(cmake/Cluster.cmake)
 include(cmake/Transfer.cmake)
 include(cmake/Flow.cmake)
-include(cmake/Kettle.cmake OPTIONAL)
+include(cmake/Kettle.cmake)
 include(cmake/Lineage.cmake)
 include(cmake/Install.cmake)
 

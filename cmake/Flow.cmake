@@ -2,7 +2,7 @@
 # and steps make themselves known as it is loaded.
 
 pkg_check_modules(FLOW_LIBRARIES REQUIRED IMPORTED_TARGET
-                  libpcre2-8 libutf8proc duktape pugixml expat libzip xlsxwriter freexl libmd zlib)
+                  libpcre2-8 libutf8proc pugixml expat libzip libmd zlib)
 
 set(flow_sources)
 foreach(folder expression masks operators flow flow_* kettle kettle_*)
@@ -14,3 +14,7 @@ etl_common(etlflow)
 target_link_libraries(etlflow PUBLIC etldata PRIVATE PkgConfig::FLOW_LIBRARIES cctz Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(etlflow PRIVATE -Wl,-Bsymbolic-functions)
 install(TARGETS etlflow DESTINATION ${ETL_PRIVATE_DIR})
+
+etl_module(etl_plugin_flow plugins/flow ${ETL_PRIVATE_DIR}/plugins)
+target_link_libraries(etl_plugin_flow PRIVATE etlflow)
+include(cmake/Script.cmake)

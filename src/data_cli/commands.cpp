@@ -11,9 +11,9 @@ namespace {
 using Kind = ArgumentKind;
 
 // The work is in the data plane's library, which is loaded only now so that other commands start without it.
-std::function<int(const Invocation&)> in_library(const char* function) {
-  return [function](const Invocation& invocation) {
-    const fs::path path = install_prefix() / "lib/etlauto/libetldata.so";
+std::function<int(const Invocation&)> in_library(const char* function, const char* library_name = "libetldata.so") {
+  return [=](const Invocation& invocation) {
+    const fs::path path = install_prefix() / "lib/etlauto" / library_name;
     void* library = ::dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
     void* entry = library != nullptr ? ::dlsym(library, function) : nullptr;
     if (entry == nullptr) fail("cannot load {}", ::dlerror());
@@ -54,7 +54,26 @@ std::vector<CliCommand> data_commands() {
   const CommandSpec sql{
       "sql", "Run SQL on a connection and print the rows",
       with_session({{"statement", Kind::Text, "The statements, or - to read them from standard input", true, true}})};
-  return {{load, in_library("etl_load_command")}, {sql, in_library("etl_sql_command")}};
+  const Argument flow{"file", Kind::Text, "The flow: a .json, .ktr or .kjb file", true, true};
+  const Argument input{"input", Kind::List, "A file that stands for the delivery"};
+  const Argument memory{"memory", Kind::Text, "How much it may use before it works on disk (default: 256MB)"};
+  const CommandSpec run{"flow run", "Run a flow, or a Kettle transformation or job",
+                        with_session({flow, input, memory})};
+  const CommandSpec preview{"flow preview", "Print the first rows at a step of a flow, writing nothing",
+                            with_session({flow,
+                                          input,
+                                          memory,
+                                          {"step", Kind::Text, "The step (default: the last)"},
+                                          {"rows", Kind::Integer, "How many (default: 20)"}})};
+  const CommandSpec check{
+      "flow check",
+      "Say what stands in the way of each flow, touching no database or network",
+      {{"files", Kind::List, "The flows", true, true}, {"param", Kind::List, "A parameter, as NAME=VALUE"}}};
+  return {{load, in_library("etl_load_command")},
+          {sql, in_library("etl_sql_command")},
+          {run, in_library("etl_flow_run_command", "libetlflow.so")},
+          {preview, in_library("etl_flow_preview_command", "libetlflow.so")},
+          {check, in_library("etl_flow_check_command", "libetlflow.so")}};
 }
 
 }  // namespace etl

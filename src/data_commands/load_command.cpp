@@ -86,8 +86,7 @@ StepRequest make_request(const Json& arguments, const Session& session) {
     if (fs::exists(request.rejects_file))
       fail("{} exists; choose another name for the rejects", request.rejects_file.native());
   } else {
-    const fs::path folder = session.home.empty() ? fs::temp_directory_path() : Home(session.home).log();
-    request.rejects_file = folder / fmt::format("load-{}-{}.rejects.jsonl", wall_clock(), ::getpid());
+    request.rejects_file = session.rejects_file("load");
   }
   return request;
 }

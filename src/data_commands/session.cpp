@@ -1,5 +1,7 @@
 #include "data_commands/session.hpp"
 
+#include <unistd.h>
+
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
@@ -32,15 +34,20 @@ ConnectionSettings direct_connection(const std::string& odbc) {
   return settings;
 }
 
+bool names_home(const Invocation& invocation) {
+  const char* variable = std::getenv("AUTO_HOME");
+  return !invocation.home_option.empty() || !invocation.agent.empty() || (variable != nullptr && *variable != '\0');
+}
+
 }  // namespace
 
-Session::Session(const Invocation& invocation)
+Session::Session(const Invocation& invocation, bool needs_home)
     : connection(invocation.arguments.value("connection", kDefaultConnection)) {
   const Json& arguments = invocation.arguments;
   if (arguments.contains("odbc")) {
     if (arguments.contains("connection")) throw UsageError("give --connection or --odbc, not both");
     settings.connections[connection] = direct_connection(arguments["odbc"]);
-  } else {
+  } else if (needs_home || names_home(invocation)) {
     const Home opened = invocation.home();
     act_as_owner(opened);
     home = opened.root();
@@ -55,6 +62,11 @@ Session::Session(const Invocation& invocation)
     parameters[name] = value;
   }
   cancel_on_signals();
+}
+
+fs::path Session::rejects_file(std::string_view command) const {
+  const fs::path folder = home.empty() ? fs::temp_directory_path() : Home(home).log();
+  return folder / fmt::format("{}-{}-{}.rejects.jsonl", command, wall_clock(), ::getpid());
 }
 
 std::pair<std::string, std::string> split_setting(const std::string& text) {

@@ -7,9 +7,12 @@ namespace etl::data {
 
 // The home, connection and parameters that a command's arguments choose.
 struct Session {
-  explicit Session(const Invocation& invocation);
+  explicit Session(const Invocation& invocation, bool needs_home = true);
 
-  fs::path home;  // empty with --odbc
+  // A new name in the home's LOG, or in the temporary folder.
+  fs::path rejects_file(std::string_view command) const;
+
+  fs::path home;  // empty with --odbc, or if none is needed or given
   Settings settings;
   std::string connection;
   ParameterMap parameters;

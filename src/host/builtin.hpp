@@ -9,7 +9,7 @@ namespace etl::data {
 StepContext& context_of(const etl_host* host);
 
 // Puts a built-in step behind the same entry point as any plugin. `Step` has kFlags, a static keys(), a constructor
-// from the context and the options, which checks them, run(), and perhaps prepare().
+// from the context and the options, which checks them, run(), and perhaps check() and prepare().
 template <typename Step>
 const etl_plugin* describe_builtin() {
   static const std::vector<std::string_view> keys = Step::keys();
@@ -30,7 +30,12 @@ const etl_plugin* describe_builtin() {
       .abi_version = ETL_ABI_VERSION,
       .flags = Step::kFlags,
       .option_keys = key_list.data(),
-      .check = [](const etl_host* host) { return kWithStep(host, [](Step& /*step*/) {}); },
+      .check =
+          [](const etl_host* host) {
+            return kWithStep(host, []([[maybe_unused]] auto& step) {
+              if constexpr (requires { step.check(); }) step.check();
+            });
+          },
       .prepare =
           [](const etl_host* host) {
             return kWithStep(host, []([[maybe_unused]] auto& step) {
