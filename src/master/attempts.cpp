@@ -38,6 +38,7 @@ Attempts::Attempts(Site& site, const Spooler& spooler, EventLoop& loop, std::fun
     : site_(site),
       spooler_(spooler),
       changed_(std::move(changed)),
+      lineage_(site, loop),
       local_(loop, site.home, site.home_id, [this](std::int64_t id) { end(id); }),
       cluster_(loop, site.home, site.home_id, site.settings,
                {.began = [this](std::int64_t id) { arm_timeout(live_.at(id), wall_clock()); },
@@ -97,6 +98,7 @@ void Attempts::record_start(RunKey key) {
       key.job, key.date, run.attempt, run.generation, part != nullptr ? std::optional(part->id) : std::nullopt,
       std::max(job.version, site_.catalog().definitions().systems.at(job.system).version), attempt.log.native(),
       world.now, attempt.session, placement ? std::optional(attempt.fence) : std::nullopt);
+  lineage_.started(id, key);
   if (placement) cluster_.expect(id, attempt.fence, *placement);
   live_[id] = std::move(attempt);
   ids_[key] = id;
@@ -146,6 +148,8 @@ void Attempts::kill(RunKey key, const std::string& reason) {
 Json Attempts::progress(RunKey key) const {
   const std::int64_t id = ids_.at(key);
   Journal journal = live_.at(id).executor->read(id);
+  for (Json& step : journal.steps) step.erase("facts");
+  if (journal.current.is_object()) journal.current.erase("facts");
   Json result{{"steps_so_far", std::move(journal.steps)}};
   if (journal.current.is_object()) result["step_now"] = std::move(journal.current);
   return result;
@@ -204,8 +208,10 @@ void Attempts::end(std::int64_t id, const std::string& launch_problem) {
   end.next_step = std::max(world.run(key)->next_step, journal.steps_done);
   end.duration = std::max<Millis>(1, ended - world.states[key.job].running_since);
 
+  Json steps = record_steps(site_, key, id, journal, ended);
+  lineage_.ended(id, key, steps);
   site_.store->write("UPDATE attempts SET ended = ?, outcome = ?, message = ?, steps = ? WHERE id = ?", ended,
-                     outcome_name(end.kind), end.message, dump_json(record_steps(site_, key, id, journal, ended)), id);
+                     outcome_name(end.kind), end.message, dump_json(steps), id);
   if (attempt.executor == &cluster_) {
     site_.store->write("UPDATE attempts SET cluster_job = nullif(?, ''), node = nullif(?, '') WHERE id = ?",
                        journal.job, journal.node, id);

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "master/lineage_inbox.hpp"
 #include "master/local_executor.hpp"
 #include "master/slurm_executor.hpp"
 #include "master/spooler.hpp"
@@ -55,6 +56,7 @@ class Attempts {
   Site& site_;
   const Spooler& spooler_;
   std::function<void()> changed_;
+  LineageInbox lineage_;
   LocalExecutor local_;
   SlurmExecutor cluster_;
   Timer limit_timer_;

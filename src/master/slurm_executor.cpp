@@ -29,6 +29,15 @@ void remove_or_leave(const SharedFolder& folder) {
   }
 }
 
+// What is left is found again as a stray.
+void cancel_or_leave(const Slurm& slurm, const std::vector<std::string>& names) {
+  try {
+    for (const std::string& name : names) slurm.cancel(name);
+  } catch (const Error& error) {
+    log_info("cannot cancel a job in Slurm: {}", error.what());
+  }
+}
+
 // Runs `work` on another thread and hands its result to `done` on the loop. The work may outlive the executor.
 template <typename Work, typename Done>
 void off_loop(EventLoop& loop, Work work, Done done) {
@@ -170,7 +179,7 @@ void SlurmExecutor::poll() {
       loop_,
       [slurm = slurm_, cancels]() -> std::pair<Queue, std::string> {
         try {
-          for (const std::string& name : cancels) slurm.cancel(name);
+          cancel_or_leave(slurm, cancels);
           return {slurm.list(kTokenStart), ""};
         } catch (const std::exception& error) {
           return {{}, error.what()};
