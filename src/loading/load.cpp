@@ -4,6 +4,7 @@
 #include "loading/load.hpp"
 
 #include "base/text.hpp"
+#include "loading/load_notes.hpp"
 #include "loading/marks.hpp"
 #include "loading/merge.hpp"
 #include "loading/pump.hpp"
@@ -22,9 +23,9 @@ class Load {
         plan_(plan),
         input_(input),
         name_(context.parameters.expand(plan.table)),
-        table_(describe_table(connection_, name_)),
+        table_(describe()),
         past_(context, table_),
-        rejects_(context, plan.limit),
+        rejects_(context, plan.limit, input.observer),
         counts_(context.result.counts) {
     if (!table_.transactional) {
       fail("table {} has no transactions, so a failed load could not be undone; give it ENGINE = InnoDB", table_.name);
@@ -45,7 +46,7 @@ class Load {
       record.began_empty = !connection_.has_rows(table_.sql);
     }
     plan_.before.run(context_);
-    if (!plan_.before.text().empty()) table_ = describe_table(connection_, name_);
+    if (!plan_.before.text().empty()) table_ = describe();
     load_rows();
     record.rows = counts_["inserted"];
     // Before "after", which might commit.
@@ -54,6 +55,12 @@ class Load {
   }
 
  private:
+  Table describe() const {
+    Table table = describe_table(connection_, name_);
+    table.name.insert(0, input_.place);
+    return table;
+  }
+
   void keep_earlier_rows(std::int64_t rows) {
     context_.warn(fmt::format("the same input was appended to {} before ({}), so it is not loaded again", table_.name,
                               counted(rows, "row")));
@@ -70,6 +77,8 @@ class Load {
     };
     if (!error_table.empty()) context_.after_failure = report_rejects;
     mapping_ = map_columns(plan_, table_, input_.source.names(), context_.parameters, dates_);
+    note_load(context_, plan_, input_, mapping_);
+    if (input_.observer != nullptr) input_.observer->mapped(mapping_);
     warn_of_missing_fields();
     if (const auto refusal = attempt(connection_, [&] { pass(false); })) {
       context_.log("the database refused a row ({}); starting over to find each such row", *refusal);

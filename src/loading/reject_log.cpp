@@ -54,16 +54,23 @@ Reject refused_by_database(Reject reject, const std::string& reason) {
   return reject;
 }
 
-RejectLog::RejectLog(StepContext& context, RejectLimit limit) : context_(context), limit_(limit) {}
+RejectLog::RejectLog(StepContext& context, RejectLimit limit, LoadObserver* observer)
+    : context_(context), limit_(limit), observer_(observer) {}
 
 void RejectLog::restart() {
   if (file_) fs::remove(context_.request.rejects_file);
   file_ = {};
+  if (observer_ != nullptr) observer_->forget_rejects();
   context_.result.counts["rejected"] = count_ = 0;
 }
 
 void RejectLog::add(std::vector<Reject>& rejects) {
   if (rejects.empty()) return;
+  if (observer_ != nullptr) {
+    context_.result.counts["rejected"] = count_ += std::ssize(rejects);
+    for (Reject& reject : rejects) observer_->rejected(std::move(reject));
+    return rejects.clear();
+  }
   const fs::path& path = context_.request.rejects_file;
   if (!file_) {
     make_folders_durably(fs::absolute(path).parent_path());
@@ -87,7 +94,7 @@ bool RejectLog::would_pass_limit(std::size_t more) const {
 }
 
 void RejectLog::finish(std::int64_t read) {
-  if (count_ == 0) return;
+  if (count_ == 0 || observer_ != nullptr) return;
   if (limit_.percent && 100 * static_cast<double>(count_) > *limit_.percent * static_cast<double>(read)) {
     give_up(fmt::format("{}% of {}", *limit_.percent, read));
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "host/step_context.hpp"
-#include "loading/load_plan.hpp"
+#include "loading/load.hpp"
 
 namespace etl::data {
 
@@ -13,7 +13,7 @@ Reject refused_by_database(Reject reject, const std::string& reason);
 // Writes a load's rejects to its file, and fails the load when they pass its limit.
 class RejectLog {
  public:
-  RejectLog(StepContext& context, RejectLimit limit);
+  RejectLog(StepContext& context, RejectLimit limit, LoadObserver* observer = nullptr);
 
   // Forgets all, as the load starts over.
   void restart();
@@ -28,6 +28,7 @@ class RejectLog {
 
   StepContext& context_;
   RejectLimit limit_;
+  LoadObserver* observer_;
   Fd file_;
   std::int64_t count_ = 0;
   std::string first_;

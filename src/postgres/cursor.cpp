@@ -8,20 +8,22 @@ namespace {
 
 // These numbers are fixed in PostgreSQL's catalogue.
 Type type_of(Oid type) {
-  constexpr std::array<std::pair<Oid, Type>, 14> kTypes{{{16, {.kind = Kind::Boolean}},
-                                                         {17, {.kind = Kind::Binary}},
-                                                         {20, {.kind = Kind::Integer}},
-                                                         {21, {.kind = Kind::Integer, .bits = 16}},
-                                                         {23, {.kind = Kind::Integer, .bits = 32}},
-                                                         {25, {}},
-                                                         {700, {.kind = Kind::Float, .bits = 32}},
-                                                         {701, {.kind = Kind::Float}},
-                                                         {1042, {.padded = true}},
-                                                         {1043, {}},
-                                                         {1082, {.kind = Kind::Date}},
-                                                         {1083, {.kind = Kind::Time, .scale = kMicroDigits}},
-                                                         {1114, {.kind = Kind::Timestamp, .scale = kMicroDigits}},
-                                                         {1700, {.kind = Kind::WideDecimal, .scale = kAnyScale}}}};
+  constexpr std::array<std::pair<Oid, Type>, 15> kTypes{
+      {{16, {.kind = Kind::Boolean}},
+       {17, {.kind = Kind::Binary}},
+       {20, {.kind = Kind::Integer}},
+       {21, {.kind = Kind::Integer, .bits = 16}},
+       {23, {.kind = Kind::Integer, .bits = 32}},
+       {25, {}},
+       {700, {.kind = Kind::Float, .bits = 32}},
+       {701, {.kind = Kind::Float}},
+       {1042, {.padded = true}},
+       {1043, {}},
+       {1082, {.kind = Kind::Date}},
+       {1083, {.kind = Kind::Time, .scale = kMicroDigits}},
+       {1114, {.kind = Kind::Timestamp, .scale = kMicroDigits}},
+       {1184, {.kind = Kind::Other, .scale = kMicroDigits}},  // with a time zone
+       {1700, {.kind = Kind::WideDecimal, .scale = kAnyScale}}}};
   for (const auto& [number, known] : kTypes) {
     if (number == type) return known;
   }
@@ -43,7 +45,10 @@ class PgCursor final : public Cursor {
       fail("COPY from or to the client cannot run here; use a load or an export step");
     }
     for (int i = 0; i < PQnfields(result_.get()); ++i) {
-      columns_.push_back({PQfname(result_.get(), i), type_of(PQftype(result_.get(), i))});
+      Type type = type_of(PQftype(result_.get(), i));
+      // The modifier of CHAR(n) counts a header of four bytes.
+      if (type.padded) type.length = std::max(PQfmod(result_.get(), i) - 4, 0);
+      columns_.push_back({PQfname(result_.get(), i), type});
     }
     if (!columns_.empty()) return;
     count_ = parse_integer(PQcmdTuples(result_.get())).value_or(0);
