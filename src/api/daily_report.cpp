@@ -61,6 +61,17 @@ std::string daily_report(const Reports& reports, Instant since, Instant until) {
           last_before(store, "attempts", "started", since), until));
   text += section("Runs that are failed", unfinished("failed"));
   text += section("Runs that wait", unfinished("waiting"));
+  const std::int64_t earlier = last_before(store, "events", "at", since);
+  const auto verdicts = [&](const char* kind) {
+    return store.query(fmt::format("SELECT e.message FROM events e LEFT JOIN jobs j ON j.id = e.job_id WHERE e.id > ? "
+                                   "AND e.at <= ? AND e.kind = ? AND {} ORDER BY e.id",
+                                   reports.visible("coalesce(j.system, '')")),
+                       earlier, until, kind);
+  };
+  if (verdicts("precheck_failed").next() || verdicts("precheck_passed").next()) {
+    text += section("Deliveries that failed the pre-check", verdicts("precheck_failed"));
+    text += section("Deliveries that passed the pre-check", verdicts("precheck_passed"));
+  }
   text += section("Deliveries set aside",
                   deliveries("d.control || ' in ' || d.set_aside || ': ' || d.reason", "IS NOT NULL"));
   text +=

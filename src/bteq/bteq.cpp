@@ -121,8 +121,8 @@ class Interpreter {
     out_.line(" *** Failure {} {}\n", failure->code, failure->message);
     last_failure_ = fmt::format("line {}: {}", command.line, failure->message);
     level_ = std::max(level_, severity_of(failure->code));
-    if (!most_level_ || level_ <= *most_level_) return;
-    out_.line(" *** Exiting because the error level {} is above MAXERROR", level_);
+    if (!most_level_ || level_ == 0 || level_ < *most_level_) return;
+    out_.line(" *** Exiting because the error level {} has reached MAXERROR", level_);
     exit_code_ = level_;
   }
 
@@ -166,6 +166,7 @@ class Interpreter {
     Launch launch{.argv = {"/bin/sh", "-c", out_.bytes_of(command)}, .folder = out_.folder()};
     if (step_ != nullptr) {
       requests_->before_side_effect();
+      step_->witness.unknown("it runs a command with .OS");
       launch.environment.insert(step_->parameters.values().begin(), step_->parameters.values().end());
     }
     const Finished finished = run_program(launch);

@@ -92,14 +92,17 @@ std::int64_t Requests::execute(const Statement& statement, bool alone) {
   transactions_.before(statement, alone);
   const Millis start = steady_clock();
   std::int64_t rows = 0;
+  bool only_read = false;
   if (verb == "DATABASE") {
     use_database(connection_, sql);
   } else if (const auto cursor = connection_.open(sql); cursor->columns().empty()) {
     rows = cursor->finish();
   } else {
     rows = results_.show(*cursor);
-    if (verb == "SELECT") return rows;
+    only_read = verb == "SELECT";
   }
+  if (step_ != nullptr && verb != "DATABASE") step_->witness.ran(statement.text);
+  if (only_read) return rows;
   transactions_.note_change();
   connection_.forget_settings();
   const char* name = count_name(statement);

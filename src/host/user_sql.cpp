@@ -88,6 +88,7 @@ Counts UserSql::run(StepContext& context) const {
       const Millis start = steady_clock();
       const std::int64_t rows = connection.execute(render_sql(statement->text, syntax, context.parameters));
       connection.forget_settings();
+      context.witness.ran(statement->text);
       context.log("{}: {} in {}", place, counted(rows, "row"), format_duration(steady_clock() - start));
       if (const char* name = count_name(*statement)) counts[name] += rows;
     }

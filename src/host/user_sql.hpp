@@ -38,6 +38,10 @@ class UserQuery {
  public:
   UserQuery(const StepContext& context, const ObjectReader& options, std::string_view table_key);
   std::string render(Connection& connection, const Parameters& parameters) const;
+  // The same, but a query keeps its ${...}.
+  std::string text(Connection& connection, const Parameters& parameters) const {
+    return table_.empty() ? sql_.text() : render(connection, parameters);
+  }
 
  private:
   std::string table_;

@@ -22,6 +22,21 @@ bool is_control_file(const std::string& name) {
 
 }  // namespace
 
+std::string Arrival::Checked::identity() const {
+  std::string text = fmt::format("{} {} {}", control.bytes, control.modified, defect);
+  for (const DeliveredFile& file : files) text += fmt::format("\n{} {} {}", file.bytes, file.modified, file.hash);
+  return text;
+}
+
+std::set<fs::path> Arrival::Checked::paths_to_sync(const fs::path& folder) const {
+  std::set<fs::path> paths{folder};
+  if (!control.hash.empty()) paths.insert(folder / control.name);
+  for (const DeliveredFile& file : files) {
+    if (!file.hash.empty()) paths.insert(folder / file.name);
+  }
+  return paths;
+}
+
 const ControlFile& Arrival::content(const ReceiveFolder& folder) {
   const ReceiveFolder::Entry& entry = *folder.find(file_name_);
   // Opening a file that was only just created would hide from us whether its writer still has it open.
@@ -61,9 +76,9 @@ Arrival::Checked Arrival::check(Surroundings& around, std::optional<bool> counts
   if (!wait && !unreadable_.empty()) wait = {unreadable_, true, give_up};
   if (!wait && counts_lines) wait = wait_for_data(around, give_up);
   if (wait && now < wait->until) return {wait};
-  if (wait)
-    checked.defect =
-        fmt::format("{}, and nothing has changed for {}", wait->reason, format_duration(around.settings.grace));
+  if (wait) checked.defect = wait->reason;
+  if (wait && around.settings.grace > 0)
+    checked.defect += ", and nothing has changed for " + format_duration(around.settings.grace);
   if (content_.defect.empty() && unreadable_.empty() && !entry.open_for_writing) checked.control.hash = "understood";
 
   bool all_read = true;
@@ -111,15 +126,15 @@ const Digest* Arrival::digest_of(const ControlLine& line, const FileState& state
   if (!reading.digest || reading.state != state) {
     reading = {state, std::make_shared<std::optional<Digest>>()};
     const fs::path path = around.folder.path() / line.name;
-    if (state.bytes <= kLargestReadAtOnce) {
+    if (state.bytes <= kLargestReadAtOnce || around.loop == nullptr) {
       *reading.digest = digest_file(path, line.records, false);
     } else {
       const auto result = std::make_shared<Digest>();
-      around.loop.in_background([result, path, records = line.records] { *result = digest_file(path, records, true); },
-                                [result, digest = reading.digest, notify = around.on_progress] {
-                                  *digest = *result;
-                                  if (result->problem.empty()) notify();
-                                });
+      around.loop->in_background([result, path, records = line.records] { *result = digest_file(path, records, true); },
+                                 [result, digest = reading.digest, notify = around.on_progress] {
+                                   *digest = *result;
+                                   if (result->problem.empty()) notify();
+                                 });
     }
   }
   return *reading.digest ? &**reading.digest : nullptr;

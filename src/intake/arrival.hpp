@@ -21,7 +21,7 @@ class Arrival {
   struct Surroundings {
     const ReceiveFolder& folder;
     const Settings& settings;
-    EventLoop& loop;
+    EventLoop* loop = nullptr;  // without one, even a large file is read at once
     std::function<void()> on_progress;
     std::map<std::string, int> claims;  // how many control files list each name
   };
@@ -35,6 +35,11 @@ class Arrival {
     std::string defect;
     DeliveredFile control;
     std::vector<DeliveredFile> files;
+
+    // Differs once any of its files has changed.
+    std::string identity() const;
+    // The folder, and the files in it that could be read.
+    std::set<fs::path> paths_to_sync(const fs::path& folder) const;
   };
 
   Arrival(std::string file_name, ControlName name) : file_name_(std::move(file_name)), name_(std::move(name)) {}

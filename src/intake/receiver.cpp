@@ -2,12 +2,8 @@
 
 #include <algorithm>
 
-#include "base/json.hpp"
-#include "base/text.hpp"
-#include "daemon/daemon.hpp"
-#include "intake/arrival.hpp"
-#include "ipc/master_client.hpp"
-#include "model/zone.hpp"
+#include "intake/message_folder.hpp"
+#include "intake/precheck.hpp"
 #include "spool/move.hpp"
 
 namespace etl {
@@ -16,121 +12,89 @@ namespace {
 constexpr Millis kRescanInterval = 2 * kSecond;
 // For what only the master can change: it is down, or an attempt must end first.
 constexpr Millis kAskAgainAfter = 100;
-constexpr Millis kGrowthInterval = 100;
 constexpr std::size_t kDeliveriesPerRequest = 256;
 
 // Looks at all that lies in `receive`, and offers the master each delivery that is whole, or beyond hope.
 class Receiver {
  public:
   explicit Receiver(Daemon& daemon)
-      : zone_(Zone::named(daemon.settings().timezone)),
-        folder_(daemon.home().area(Area::Receive)),
-        master_(daemon.home()),
+      : master_(daemon.home()),
         timer_(daemon.loop(), [this] { pass(); }),
-        around_{folder_, daemon.settings(), daemon.loop(), [this] { timer_.ring_within(0); }} {
+        correction_timer_(daemon.loop(), [this] { watch_attempts(); }),
+        inbox_(daemon, daemon.home().area(Area::Receive), master_, timer_),
+        messages_(daemon, master_, timer_),
+        precheck_(Precheck::if_wanted(daemon, master_, timer_)) {
     check_one_file_system(daemon.home());
-    daemon.loop().on_readable(folder_.notifications(), [this] {
-      const ReceiveFolder::News news = folder_.read_notifications();
-      if (news != ReceiveFolder::News::None)
-        timer_.ring_within(news == ReceiveFolder::News::Change ? 0 : kGrowthInterval);
-    });
     timer_.ring_within(0);
   }
 
  private:
-  struct Offer {
-    Arrival* arrival = nullptr;
-    Arrival::Checked checked;
+  using Run = std::pair<std::string, std::string>;  // the source, and the digits of the date
+  struct Correction {
+    Run run;
+    std::string content;
+    std::string reason;
   };
 
   void pass() {
     const bool rescan = steady_clock() >= next_rescan_;
     if (rescan) next_rescan_ = steady_clock() + kRescanInterval;
     timer_.ring_within(next_rescan_ - steady_clock() + 1);
-    folder_.refresh(rescan);
-    find_arrivals();
-    if (folder_.entries().empty() && !has_reported_) return;
     try {
-      waiting_ = Json::array();
-      const std::vector<Arrival*> arrivals = controls_oldest_first();
-      offer_all(arrivals);
-      report(arrivals);
+      if (precheck_) precheck_->pass(rescan);
+      inbox_.refresh(rescan);
+      offer_all();
+      report();
+      messages_.pass(rescan);
     } catch (const MasterUnavailable&) {
       timer_.ring_within(kAskAgainAfter);
     }
   }
 
-  void find_arrivals() {
-    const auto is_plain_file = [&](const std::string& name) {
-      return folder_.find(name) != nullptr && folder_.find(name)->state.regular;
-    };
-    std::erase_if(arrivals_, [&](const auto& entry) { return !is_plain_file(entry.first); });
-    const Date today = zone_.day_of(wall_clock());
-    for (const auto& [name, entry] : folder_.entries()) {
-      if (!entry.state.regular || arrivals_.contains(name)) continue;
-      if (auto parsed = ControlName::parse(name, today)) arrivals_.try_emplace(name, name, std::move(*parsed));
-    }
-  }
-
-  std::vector<Arrival*> controls_oldest_first() {
-    std::set<std::string> names;
-    for (const auto& entry : arrivals_) names.insert(entry.second.name().source);
-    sources_ = names.empty() ? Json::object() : master_.call("intake.sources", {{"sources", names}});
-    around_.claims.clear();
-    std::vector<Arrival*> controls;
-    // The long forms first: a file that one of them lists is data, even if its name has the short form.
-    for (const bool short_form : {false, true}) {
-      for (auto& [name, arrival] : arrivals_) {
-        if (arrival.name().short_form != short_form) continue;
-        if (short_form && (!sources_.contains(arrival.name().source) || around_.claims.contains(name))) continue;
-        controls.push_back(&arrival);
-        for (const ControlLine& line : arrival.content(folder_).lines) ++around_.claims[line.name];
-      }
-    }
-    std::ranges::stable_sort(controls, {},
-                             [](const Arrival* arrival) -> const std::string& { return arrival->name().digits; });
-    return controls;
-  }
-
-  void offer_all(const std::vector<Arrival*>& arrivals) {
-    first_waiting_.clear();
-    std::vector<Offer> offers;
-    for (Arrival* arrival : arrivals) {
-      const std::string& source = arrival->name().source;
-      const bool defined = sources_.contains(source);
-      if (const auto older = first_waiting_.find(source); defined && older != first_waiting_.end()) {
-        note_waiting(*arrival, {"an older delivery of its source goes first: " + older->second});
-        continue;
-      }
-      Arrival::Checked checked =
-          arrival->check(around_, defined ? std::optional<bool>(sources_[source]) : std::nullopt);
-      if (checked.wait) {
-        note_waiting(*arrival, *checked.wait);
-        continue;
-      }
-      offers.push_back({arrival, std::move(checked)});
+  void offer_all() {
+    const std::map<std::string, Correction> earlier = std::exchange(corrections_, {});
+    std::vector<Inbox::Whole> offers;
+    inbox_.for_each_whole([&](Inbox::Whole whole) {
+      const auto known = earlier.find(whole.arrival->file_name());
+      if (known != earlier.end() && known->second.content == whole.checked.identity())
+        return hold_correction(whole, known->second.reason);
+      offers.push_back(std::move(whole));
       if (offers.size() == kDeliveriesPerRequest) send(std::exchange(offers, {}));
-    }
+    });
     if (!offers.empty()) send(offers);
   }
 
-  // The sender may not have synced its files, and from here on we answer for them.
-  void make_durable(const std::vector<Offer>& offers) const {
-    std::set<fs::path> paths{folder_.path()};
-    const auto add = [&](const DeliveredFile& file) {
-      if (!file.hash.empty()) paths.insert(folder_.path() / file.name);
-    };
-    for (const Offer& offer : offers) {
-      std::ranges::for_each(offer.checked.files, add);
-      add(offer.checked.control);
-    }
-    sync_all(paths);
+  // It is not offered again until it changes, or the attempt ends.
+  void hold_correction(const Inbox::Whole& whole, const std::string& reason) {
+    const Arrival& arrival = *whole.arrival;
+    corrections_[arrival.file_name()] = {
+        {arrival.name().source, arrival.name().digits}, whole.checked.identity(), reason};
+    inbox_.note_waiting(arrival, {reason, true});
+    correction_timer_.ring_within(kAskAgainAfter);
   }
 
-  void send(const std::vector<Offer>& offers) {
-    make_durable(offers);
+  // A retry may follow soon, and the correction should come before it. The master answers from memory.
+  void watch_attempts() {
+    if (corrections_.empty()) return;
+    std::set<Run> runs;
+    for (const auto& entry : corrections_) runs.insert(entry.second.run);
+    Json arguments;
+    for (const auto& [source, digits] : runs) arguments["runs"].push_back({{"source", source}, {"date", digits}});
+    try {
+      if (master_.call("intake.running", arguments) == true) return correction_timer_.ring_within(kAskAgainAfter);
+    } catch (const MasterUnavailable&) {
+      has_reported_ = true;
+    }
+    corrections_.clear();
+    timer_.ring_within(0);
+  }
+
+  void send(const std::vector<Inbox::Whole>& offers) {
+    // The sender may not have synced its files, and from here on we answer for them.
+    std::set<fs::path> paths;
     Json deliveries = Json::array();
-    for (const Offer& offer : offers) {
+    for (const Inbox::Whole& offer : offers) {
+      paths.merge(offer.checked.paths_to_sync(inbox_.path()));
       const ControlName& name = offer.arrival->name();
       Json& delivery = deliveries.emplace_back(Json::object());
       delivery["source"] = name.source;
@@ -139,56 +103,43 @@ class Receiver {
       delivery["files"] = offer.checked.files;
       delivery["defect"] = offer.checked.defect;
       // The checks of an unknown source were not the full ones, and it may have been defined since.
-      delivery["defined"] = sources_.contains(name.source);
+      delivery["defined"] = inbox_.defines(name.source);
     }
+    sync_all(paths);
     const Json answers = master_.call("intake.admit", {{"deliveries", std::move(deliveries)}});
     for (std::size_t i = 0; i < offers.size(); ++i) {
-      const std::string reason = answers.at(i);
-      if (!reason.empty())
-        note_waiting(*offers[i].arrival,
-                     {reason, reason.starts_with("it is a correction"), steady_clock() + kAskAgainAfter});
+      const Json answer = answers.at(i).is_string()
+                              ? Json{{"reason", answers[i]},
+                                     {"correction", answers[i].get<std::string>().starts_with("it is a correction")}}
+                              : answers[i];
+      const std::string reason = answer.at("reason");
+      if (answer.at("correction") == true) {
+        hold_correction(offers[i], reason);
+      } else if (!reason.empty()) {
+        inbox_.note_waiting(*offers[i].arrival, {reason, false, steady_clock() + kAskAgainAfter});
+      }
     }
-  }
-
-  void note_waiting(const Arrival& arrival, const Arrival::Wait& wait) {
-    Json& entry = waiting_.emplace_back(Json::object());
-    entry["control"] = escape_bytes(arrival.file_name());
-    entry["source"] = arrival.name().source;
-    entry["date"] = arrival.name().digits;
-    entry["reason"] = wait.reason;
-    entry["notable"] = wait.notable;
-    first_waiting_.emplace(arrival.name().source, entry["control"]);
-    if (wait.until) timer_.ring_within(*wait.until - steady_clock() + 1);
   }
 
   // Sent whole at every pass, so a master that has restarted knows it again within a rescan.
-  void report(const std::vector<Arrival*>& arrivals) {
-    std::set<std::string_view> controls;
-    for (const Arrival* arrival : arrivals) controls.insert(arrival->file_name());
-    Json strays = Json::array();
-    for (const auto& [name, entry] : folder_.entries()) {
-      const bool overdue = steady_clock() - entry.changed >= around_.settings.grace;
-      if (overdue && !controls.contains(name) && !around_.claims.contains(name)) strays.push_back(escape_bytes(name));
-    }
-    const bool has_news = !waiting_.empty() || !strays.empty();
-    if (has_news || has_reported_)
-      master_.call("intake.report", {{"waiting", std::move(waiting_)}, {"strays", std::move(strays)}});
+  void report() {
+    Json waiting = inbox_.waiting();
+    if (precheck_) precheck_->add_waiting(waiting);
+    const std::vector<std::string> strays = inbox_.strays();
+    const bool has_news = !waiting.empty() || !strays.empty();
+    if (has_news || has_reported_) master_.call("intake.report", {{"waiting", std::move(waiting)}, {"strays", strays}});
     has_reported_ = has_news;
   }
 
-  Zone zone_;
-  ReceiveFolder folder_;
   MasterClient master_;
   Timer timer_;
-  Arrival::Surroundings around_;
-  std::map<std::string, Arrival> arrivals_;
+  Timer correction_timer_;
+  Inbox inbox_;
+  MessageFolder messages_;
+  std::unique_ptr<Precheck> precheck_;
+  std::map<std::string, Correction> corrections_;  // that wait for a running attempt, by control file
   Millis next_rescan_ = 0;
   bool has_reported_ = true;
-
-  // Of the current pass.
-  Json sources_;
-  Json waiting_;
-  std::map<std::string, std::string> first_waiting_;  // by source
 };
 
 int run(const Invocation& invocation) {

@@ -29,7 +29,8 @@ int run_fastload(Tool& tool, const LoadTask& task) {
   }
 
   PausedLoad paused(tool, table.name);
-  // As on Teradata, dropping the error tables gives up a paused job.
+  // As on Teradata, dropping the error tables gives up a paused job. A wrapper that drops them in every call does not
+  // mean that.
   if (paused.calls() > 0 && !paused.is_our_own() &&
       !table_answers(connection, table_sql(connection, target.bad_rows))) {
     tool.out.line("**** A job that had paused after {} is given up, as its error tables are gone",
@@ -43,8 +44,8 @@ int run_fastload(Tool& tool, const LoadTask& task) {
   }
   LoadJob job(tool, task, {"ErrorFieldName", "DataParcel"});
   if (!task.ends) {
-    paused.add(task);
     job.create_error_tables();
+    paused.add(task);
     tool.out.line("**** The rows are loaded when END LOADING comes");
     return kWarningCode;
   }

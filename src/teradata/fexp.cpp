@@ -1,7 +1,6 @@
-#include <unistd.h>
-
 #include <algorithm>
 
+#include "formats/drafts.hpp"
 #include "formats/record_writer.hpp"
 #include "teradata/tool.hpp"
 
@@ -45,19 +44,11 @@ std::int64_t write_records(Tool& tool, const ExportTask& task, const fs::path& p
 int run_fexp(Tool& tool, const ExportTask& task) {
   const fs::path path = fs::weakly_canonical(fs::absolute(tool.out.path_of(task.path)));
   if (fs::exists(path) && !fs::is_regular_file(path)) fail("{} is not a plain file", task.path);
-  // The file takes its name only when it is whole.
-  const fs::path draft = path.parent_path() / ("." + path.filename().native() + ".part");
-  std::int64_t records = 0;
-  try {
-    tool.session().begin_reading();
-    records = write_records(tool, task, draft);
-    tool.session().commit();
-    fs::rename(draft, path);
-  } catch (const std::exception&) {
-    ::unlink(draft.c_str());
-    throw;
-  }
-  sync_path(path.parent_path());
+  Drafts drafts;
+  tool.session().begin_reading();
+  const std::int64_t records = write_records(tool, task, drafts.add(path));
+  tool.session().commit();
+  drafts.publish();
   tool.out.line("**** UTY8722 {} total records written to output file.", records);
   return 0;
 }

@@ -165,7 +165,7 @@ void LoadJob::check_limit(bool finished) const {
                                                  100 * static_cast<double>(bad_rows()) >
                                                      *task_.error_percent * static_cast<double>(read);
   if (passed)
-    fail("nothing was loaded: ERRLIMIT is exceeded, with {}; see {}", counted(bad_rows(), "bad row"),
+    fail("nothing was loaded: ERRLIMIT stopped it at {}; see {}", counted(bad_rows(), "bad row"),
          task_.targets[0].bad_rows);
 }
 

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
-#include <unistd.h>
 
 #include <cstdlib>
 #include <set>
@@ -14,7 +13,7 @@ namespace {
 
 std::string this_attempt() {
   const char* attempt = std::getenv("ETL_ATTEMPT");
-  return attempt != nullptr ? attempt : fmt::format("process {}", ::getppid());
+  return attempt != nullptr ? attempt : "";
 }
 
 std::string state_of(const fs::path& path) {
@@ -43,7 +42,9 @@ PausedLoad::PausedLoad(Tool& tool, const std::string& table) : tool_(tool) {
   if (fs::exists(folder_ / "calls.json")) calls_ = Json::parse(read_file(folder_ / "calls.json"));
 }
 
-bool PausedLoad::is_our_own() const { return !calls_.empty() && calls_.back().at("attempt") == this_attempt(); }
+bool PausedLoad::is_our_own() const {
+  return !this_attempt().empty() && !calls_.empty() && calls_.back().at("attempt") == this_attempt();
+}
 
 // A delivery's file stays as it is while its job runs. Any other may be reused for the next call.
 Json PausedLoad::keep(const fs::path& path, std::size_t number) const {

@@ -14,7 +14,7 @@ class PausedLoad {
   PausedLoad(Tool& tool, const std::string& table);
 
   std::size_t calls() const { return calls_.size(); }
-  // Whether this run of a job began it.
+  // Whether this attempt at a scheduled job began it.
   bool is_our_own() const;
   // Notes the task's files. Throws, having noted that too, if one is missing.
   void add(const LoadTask& task);

@@ -224,6 +224,7 @@ bool is_bteq(std::string_view text) try {
       token = token_at(rest, at, script_syntax());
       if (token.sort != Token::Sort::Space && token.text != ";") break;
     }
+    if (rest.substr(at).starts_with('*')) return true;
     if (at + 1 < rest.size() && rest[at] == '.' && is_word_byte(rest[at + 1]) && !is_digit(rest[at + 1])) return true;
     if (!script.next()) return false;
   }

@@ -53,7 +53,7 @@ struct BteqCommand {
   std::vector<std::pair<std::int64_t, std::int64_t>> severities;  // by error code
 };
 
-// Whether a line of it starts with a dot command, where SQL would have a statement.
+// Whether a line of it starts with a dot command or a * comment, where SQL would have a statement.
 bool is_bteq(std::string_view text);
 // The text is UTF-8, and must outlive the result. Throws, with the line, for what is malformed or not supported.
 std::vector<BteqCommand> parse_bteq(std::string_view text);

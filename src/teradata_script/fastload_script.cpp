@@ -14,7 +14,7 @@ class FastloadParser final : public LoaderParser {
   }
   bool in_task() const override { return task_.has_value(); }
 
-  bool read_own(ScriptReader& in, const Statement& /*statement*/, bool /*dotted*/) override {
+  bool read_own(ScriptReader& in, const Statement& statement, bool /*dotted*/) override {
     const std::size_t start = in.mark();
     if (in.take("END LOADING")) {
       if (!task_) in.malformed("END LOADING has no BEGIN LOADING");
@@ -23,8 +23,19 @@ class FastloadParser final : public LoaderParser {
       return true;
     }
     if (take_tuning(in) || in.take("SHOW")) return true;
+    if (!task_ && in.take_any({"DELETE FROM", "DELETE", "DEL FROM", "DEL"})) return read_delete(in, statement);
     if (!read_description(in)) return false;
     source_.append(in.since(start)).append("\n;\n");
+    return true;
+  }
+
+  // DELETE table ALL is a command of FastLoad's own. Any other DELETE is SQL.
+  bool read_delete(ScriptReader& in, const Statement& statement) {
+    const std::string table = in.name();
+    in.take("ALL");
+    const std::string sql = in.done() ? "DELETE FROM " + table : std::string(statement.text);
+    add(in.line(), in.done() ? sql : for_log(statement), SqlTask{sql, {"DELETE"}});
+    in.skip_statement();
     return true;
   }
 
@@ -101,7 +112,8 @@ class FastloadParser final : public LoaderParser {
 
   void close() override {
     if (!task_) return;
-    task_->error_limit = error_limit_;
+    // FastLoad stops when it reaches its limit, and MultiLoad when it passes it.
+    task_->error_limit = std::max<std::int64_t>(error_limit_ - 1, 0);
     task_->source = source_;
     const std::string echo = "BEGIN LOADING " + task_->targets[0].table;
     add(line_, echo, *std::exchange(task_, std::nullopt));

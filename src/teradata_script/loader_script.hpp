@@ -61,7 +61,7 @@ struct LoadTarget {
 
 struct LoadTask {
   std::vector<LoadTarget> targets;
-  std::optional<std::int64_t> error_limit;
+  std::optional<std::int64_t> error_limit;  // the most rows that the first error tables may get
   std::optional<double> error_percent;
   std::vector<Import> imports;
   std::vector<Dml> deletes;  // that need no record

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "site.hpp"
+#include "wrapper.hpp"
 
 namespace {
 
@@ -11,7 +12,7 @@ using namespace etl;
 using namespace etl::bench;
 
 constexpr const char* kUsage = R"(usage: load_bench sqlite|postgresql|mariadb [--rows N] [MEASURE...]
-         MEASURE is load, shapes, indexed, generic, upsert, history or memory (default: load shapes)
+         MEASURE is load, shapes, indexed, generic, upsert, history, memory or wrapper (default: load shapes)
        load_bench generate FILE [ROWS [ENCODING]]
          writes call records (default: 2000000, gbk) and prints the definition of their table, cdr
 )";
@@ -26,9 +27,9 @@ void run(std::vector<std::string> words) {
     return;
   }
   const std::map<std::string, void (*)(const Site&, std::int64_t)> measures{
-      {"load", measure_load},       {"shapes", measure_shapes}, {"indexed", measure_indexed},
-      {"generic", measure_generic}, {"upsert", measure_upsert}, {"history", measure_history},
-      {"memory", measure_memory}};
+      {"load", measure_load},       {"shapes", measure_shapes},  {"indexed", measure_indexed},
+      {"generic", measure_generic}, {"upsert", measure_upsert},  {"history", measure_history},
+      {"memory", measure_memory},   {"wrapper", measure_wrapper}};
   const bool sized = words.size() > 1 && words[1] == "--rows";
   const std::int64_t rows = sized ? std::stoll(words.at(2)) : kRows;
   std::vector<std::string> chosen(words.begin() + (sized ? 3 : 1), words.end());
