@@ -68,6 +68,7 @@ struct Step {
   std::string error_code;          // Kettle's, such as SELECT001, in place of the operator's
   // Each row is dealt with by itself, or one copy reads all that several would, so that one does for all copies.
   bool one_copy_suffices = false;
+  std::string code_separator;  // between the codes of a row that is rejected for several faults at once
 };
 
 // A step that needs input and can get none is left out, as are those that only it feeds.
@@ -85,6 +86,15 @@ struct StepKind {
 struct StepKinds {
   StepKinds(std::initializer_list<StepKind> kinds);
 };
+
+// Sets it for the step, its transformation and those that call it, and then in the jobs that `reach` takes in.
+void set_variable(const Step& step, const std::string& name, const std::string& value, Reach reach);
+// The text of the tag `name` in each element of a list, such as "fields/field".
+std::vector<std::string> names_in(const Element& xml, std::string_view list, std::string_view name = "name");
+LineCounts line_counts(const flow::StepCounts& counts);
+
+// Not a type of Kettle's: what the step Sequence becomes if it asks a database.
+inline constexpr std::string_view kDatabaseSequence = "SequenceFromDatabase";
 
 // In any letter case; null if there is none.
 const StepKind* find_step_kind(std::string_view type);

@@ -31,6 +31,7 @@ class Printer {
   data::Type type_;
   Trim trim_;
   bool long_booleans_;
+  bool java_notation_;
   std::optional<masks::NumberMask> number_;
   std::optional<masks::DateMask> date_;
 };
@@ -50,14 +51,16 @@ class Parser {
 
  private:
   bool is_null_text(std::string_view text) const;
+  [[noreturn]] void refuse(std::string_view text) const;
   template <typename Convert>
-  ColumnPtr fill(const data::TextRows& rows, std::size_t position, flow::Faults& faults, Convert convert) const;
+  ColumnPtr fill(const data::TextRows& rows, std::size_t position, flow::Faults& faults, Convert quick) const;
 
   std::string name_;
   ValueType type_;
   Trim trim_;
   std::string null_if_;
   std::string if_null_;
+  bool keeps_empty_;
   std::optional<masks::NumberMask> number_;
   std::optional<masks::DateMask> date_;
 };
@@ -82,6 +85,15 @@ class Converter {
   std::optional<Printer> printer_;
   std::optional<Parser> parser_;
 };
+
+masks::NumberKind number_kind(ValueType type);
+masks::DateMask date_mask(ValueType type, const Style& style);
+// Throws a RowError unless the bytes are UTF-8.
+Cell checked_text(std::string_view bytes);
+// As Java prints a double: 1.5, 2.0, 1.2345678E7.
+std::string java_text(double value);
+// The nearest integer, a half going up. Throws a RowError if there is none.
+std::int64_t java_round(double value);
 
 // The style by which Kettle prints a value to compare it with text: 12, 1.5, 2024/06/01 00:00:00.000.
 Field unformatted(Field field);
