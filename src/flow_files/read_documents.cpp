@@ -6,13 +6,18 @@
 #include "base/text.hpp"
 #include "flow/text_files.hpp"
 #include "flow_files/escapes.hpp"
-#include "flow_files/file_choice.hpp"
 
 namespace etl::flow {
 
 std::vector<std::string_view> document_keys(std::vector<std::string_view> own) {
-  own.insert(own.end(), {"fields", "file_field"});
+  own.insert(own.end(), {"fields", "file_field", "files"});
   return own;
+}
+
+void check_record_count(const ChosenFile& file, std::int64_t count) {
+  if (file.records < 0 || file.records == count) return;
+  fail("{} has {}, but its control file states {}", file.path.filename().native(), counted(count, "record"),
+       file.records);
 }
 
 ReadDocuments::ReadDocuments(const ObjectReader& options, Context& context, std::string_view format)
@@ -25,10 +30,10 @@ ReadDocuments::ReadDocuments(const ObjectReader& options, Context& context, std:
   } else if (options.find(reading)->is_object()) {
     source_field_ = ObjectReader(*options.find(reading), options.where(reading), {"path_in"}).required_text("path_in");
   } else {
-    patterns_ = options.texts(reading);
+    files_.emplace(options, reading);
   }
   if (options.has("fields")) fields_ = read_fields(options, "fields");
-  if (fields_.empty() && patterns_.empty()) options.reject("fields", "must be given");
+  if (fields_.empty() && !files_) options.reject("fields", "must be given");
   const data::FileFormat spelling = data::read_file_format(options, "utf-8");
   notation_ = spelling.notation;
   if (options.has("encoding")) encoding_ = spelling.encoding;
@@ -52,10 +57,7 @@ Schema ReadDocuments::bind(Binding& binding) {
   if (source_field_.empty() && binding.has_input)
     fail(R"(it reads its own files; {{"path_in": FIELD}} takes their names from rows)");
   if (fields_.empty()) {
-    if (context_.checking()) throw NotYetKnown("the fields are those of the file");
-    const auto files = choose_files(context_, patterns_);
-    if (files.empty()) fail("there is no file from which to learn the fields; declare \"fields\"");
-    fields_ = fields_of({.path = files[0]});
+    fields_ = fields_of({.path = files_->files(context_).at(0).path});
   }
   Schema own = fields_;
   if (!file_field_.empty()) own.push_back({file_field_, kText});
@@ -68,7 +70,7 @@ Schema ReadDocuments::bind(Binding& binding) {
   if (field_is_content_) {
     for (Field& field : own) field.origin = data::derived_from({binding.input[source_position_]}, "parse");
   } else {
-    own = binding.reads({.name = patterns_.empty() ? source_field_ : join(patterns_, ", ")}, std::move(own));
+    own = binding.reads(files_ ? files_->dataset() : data::Dataset{.name = source_field_}, std::move(own));
   }
   if (!binding.has_input) binding.rejected = text_reject_fields();
   Schema output = binding.input;
@@ -101,14 +103,17 @@ void ReadDocuments::push(const Chunk& chunk, Port& port) {
 void ReadDocuments::finish(Port& port) {
   if (!source_field_.empty()) return;
   port_ = &port;
-  for (const fs::path& file : choose_files(context_, patterns_)) {
-    document_ = {.path = file};
+  for (const ChosenFile& file : files_->files(context_)) {
+    document_ = {.path = file.path};
+    count_ = 0;
     if (!read_on_all_cores(document_)) rows_->read(document_, 0);
+    check_record_count(file, count_);
   }
 }
 
 bool ReadDocuments::deliver(DocumentRows::Block& block) {
   Chunk& rows = block.rows;
+  count_ += static_cast<std::int64_t>(rows.rows);
   if (!file_field_.empty()) rows.columns.push_back(repeated(kText, Cell::of_bytes(document_.name()), rows.rows));
   if (!field_is_content_) port_->count("read", static_cast<std::int64_t>(rows.rows));
   if (input_ != nullptr) {

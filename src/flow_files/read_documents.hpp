@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "flow/file_choice.hpp"
 #include "flow/registry.hpp"
 #include "flow_files/document_rows.hpp"
 
@@ -40,18 +41,22 @@ class ReadDocuments : public Operator {
   void reject_from_file(const DocumentRows::Block& block);
 
   Context& context_;
-  std::vector<std::string> patterns_;
+  std::optional<FileChoice> files_;
   std::string source_field_;
   bool field_is_content_ = false;
   std::string file_field_;
   std::size_t source_position_ = 0;
   std::optional<DocumentRows> rows_;
   Document document_;
+  std::int64_t count_ = 0;  // of its records
   const Chunk* input_ = nullptr;
   Port* port_ = nullptr;
 };
 
 // The keys that all of them take, and these.
 std::vector<std::string_view> document_keys(std::vector<std::string_view> own);
+
+// Throws if the file's control file states another number.
+void check_record_count(const ChosenFile& file, std::int64_t count);
 
 }  // namespace etl::flow

@@ -5,7 +5,6 @@
 
 #include "base/text.hpp"
 #include "flow_files/dbase_table.hpp"
-#include "flow_files/file_choice.hpp"
 #include "flow_files/json_lines.hpp"
 #include "flow_files/read_documents.hpp"
 #include "flow_files/row_file.hpp"
@@ -102,35 +101,36 @@ class ReadDbase final : public ReadDocuments {
 
 class ReadRows final : public Operator {
  public:
-  ReadRows(const ObjectReader& options, Context& context) : context_(context), patterns_(options.texts("read_rows")) {}
+  ReadRows(const ObjectReader& options, Context& context) : context_(context), choice_(options, "read_rows") {}
 
   Schema bind(Binding& binding) override {
     if (binding.has_input) fail("it takes no rows");
-    if (context_.checking()) throw NotYetKnown("the fields are those of the file");
-    files_ = choose_files(context_, patterns_);
-    if (files_.empty()) fail("there is no file from which to learn the fields");
-    fields_ = RowFileReader(files_[0]).fields();
-    return binding.reads({.name = join(patterns_, ", ")}, fields_);
+    files_ = choice_.files(context_);
+    fields_ = RowFileReader(files_.at(0).path).fields();
+    return binding.reads(choice_.dataset(), fields_);
   }
 
   void finish(Port& port) override {
     const auto same = [](const Field& a, const Field& b) { return a.name == b.name && a.type == b.type; };
-    for (const fs::path& path : files_) {
-      RowFileReader file(path);
+    for (const ChosenFile& chosen : files_) {
+      RowFileReader file(chosen.path);
       if (!std::ranges::equal(file.fields(), fields_, same)) {
-        fail("{} has other fields than {}", path.filename().native(), files_[0].filename().native());
+        fail("{} has other fields than {}", chosen.path.filename().native(), files_[0].path.filename().native());
       }
+      std::int64_t count = 0;
       while (const auto chunk = file.next()) {
+        count += static_cast<std::int64_t>(chunk->rows);
         port.count("read", static_cast<std::int64_t>(chunk->rows));
         port.emit(*chunk);
       }
+      check_record_count(chosen, count);
     }
   }
 
  private:
   Context& context_;
-  std::vector<std::string> patterns_;
-  std::vector<fs::path> files_;
+  FileChoice choice_;
+  std::vector<ChosenFile> files_;
   Schema fields_;
 };
 
@@ -205,7 +205,7 @@ const OperatorKind kParseXml(kind_of<ReadXml>("parse_xml", xml_reading_keys()));
 const OperatorKind kReadExcel(kind_of<ReadExcel>("read_excel", excel_reading_keys(), Role::Source));
 const OperatorKind kParseExcel(kind_of<ReadExcel>("parse_excel", excel_reading_keys()));
 const OperatorKind kReadDbase(kind_of<ReadDbase>("read_dbase", document_keys({"encoding"}), Role::Source));
-const OperatorKind kReadRows(kind_of<ReadRows>("read_rows", {}, Role::Source));
+const OperatorKind kReadRows(kind_of<ReadRows>("read_rows", {"files"}, Role::Source));
 const OperatorKind kListFiles(kind_of<ListFiles>("list_files", {"subfolders"}, Role::Source));
 
 }  // namespace

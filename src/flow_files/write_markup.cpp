@@ -6,7 +6,6 @@
 #include "base/text.hpp"
 #include "flow/text_files.hpp"
 #include "flow_files/escapes.hpp"
-#include "flow_files/file_choice.hpp"
 #include "flow_files/write_file.hpp"
 
 namespace etl::flow {
@@ -116,7 +115,7 @@ class WriteMarkup : public WriteFile {
 
   void check_fields() override { speller_.set_fields(fields_); }
   void begin() override {
-    file_.emplace(add_draft(), compression_for(path_), encoding_, [this](const Chunk& chunk, std::string& text) {
+    file_.emplace(add_draft(), data::compression_of(path_), encoding_, [this](const Chunk& chunk, std::string& text) {
       std::string scratch;
       for (std::size_t row = 0; row < chunk.rows; ++row) speller_.append(chunk, row, text += between_, scratch);
     });

@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "flow_files/file_choice.hpp"
 #include "flow_files/little_endian.hpp"
 #include "flow_files/row_file.hpp"
 #include "flow_files/sheet_writer.hpp"
@@ -169,7 +168,7 @@ class WriteRows final : public WriteFile {
   WriteRows(const ObjectReader& options, Context& context) : WriteFile(options, context, "write_rows") {}
 
  private:
-  void begin() override { file_.emplace(add_draft(), compression_for(path_), fields_); }
+  void begin() override { file_.emplace(add_draft(), data::compression_of(path_), fields_); }
   void write(const Chunk& chunk) override { file_->write(chunk); }
   void end() override { file_->finish(); }
 
