@@ -6,7 +6,13 @@ if(ETL_PCH)
   target_precompile_headers(etl_flow_test_support REUSE_FROM etl_test_support)
 endif()
 
-etl_tests(flow_tests flow/unit etl_flow_test_support)
+etl_tests(flow_tests flow/unit etl_flow_test_support SQLite::SQLite3)
+etl_sdk_plugin(mirror test-plugins ${CMAKE_CURRENT_SOURCE_DIR}/plugins/mirror.c)
+add_dependencies(flow_tests etlctl luhn mirror)
+
+etl_test_program(flow_bench bench/flow etl_data_test_support)
+target_sources(flow_bench PRIVATE bench/load/samples.cpp bench/load/site.cpp)
+add_dependencies(flow_bench etlctl etl_plugin_flow)
 
 file(GLOB flow_test_parts CONFIGURE_DEPENDS flow/*.cmake)
 foreach(part IN LISTS flow_test_parts)

@@ -60,8 +60,9 @@ Step read_flow_step(const Json& object, const Graph& graph, std::set<std::string
             .sides = read_inlets(wiring, "with"),
             .after = wiring.texts("after"),
             .limit = read_error_limit(wiring)};
-  if (step.name.find('.') != std::string::npos) wiring.reject("name", "cannot hold a dot, which comes before an output");
-  if (!wiring.has("from") && spec.role == Role::Follower) {
+  if (step.name.find('.') != std::string::npos)
+    wiring.reject("name", "cannot hold a dot, which comes before an output");
+  if (!wiring.has("from") && spec.role != Role::Source) {
     // The steps that feed its side are not what it follows.
     std::set<std::string> aside;
     for (const Inlet& inlet : step.sides) aside.insert(inlet.step);
@@ -109,7 +110,8 @@ Graph build_graph(const Json& flow, const std::string& name, Context& context) {
   context.scope.provisional = context.checking();
 
   const std::vector<const Json*> steps = reader.items("steps");
-  if (steps.empty() || steps.size() > kMaxSteps) reader.reject("steps", fmt::format("must list 1 to {} steps", kMaxSteps));
+  if (steps.empty() || steps.size() > kMaxSteps)
+    reader.reject("steps", fmt::format("must list 1 to {} steps", kMaxSteps));
   std::set<std::string> taken;
   for (const Json* step : steps) {
     if (step->contains("name") && step->at("name").is_string()) taken.insert(step->at("name").get<std::string>());

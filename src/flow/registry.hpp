@@ -14,7 +14,8 @@ namespace etl::flow {
 
 enum class Role : std::uint8_t {
   Follower,  // takes the rows of the step before it, unless "from" names others
-  Source     // takes rows only if "from" is given
+  Source,    // takes rows only if "from" is given
+  Either     // like a follower, but it may come first, or have "from": []
 };
 
 struct OperatorSpec {

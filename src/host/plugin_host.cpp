@@ -35,21 +35,26 @@ fs::path find_plugin(const std::string& name, const fs::path& home) {
 
 }  // namespace
 
-etl_plugin load_plugin(const std::string& name, const fs::path& home) {
+void* find_plugin_entry(const std::string& name, const fs::path& home, const char* symbol) {
   const fs::path path = find_plugin(name, home);
   void* library = ::dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) fail("cannot load the plugin \"{}\": {}", name, ::dlerror());
-  const auto entry = reinterpret_cast<decltype(&etl_plugin_entry)>(::dlsym(library, "etl_plugin_entry"));
-  if (entry == nullptr) fail("{} is not a plugin: it exports no etl_plugin_entry", path.native());
+  void* entry = ::dlsym(library, symbol);
+  if (entry == nullptr) fail("{} is not a plugin: it exports no {}", path.native(), symbol);
+  return entry;
+}
+
+etl_plugin load_plugin(const std::string& name, const fs::path& home) {
+  const auto entry = reinterpret_cast<decltype(&etl_plugin_entry)>(find_plugin_entry(name, home, "etl_plugin_entry"));
   const etl_plugin* given = entry();
   if (given != nullptr && given->abi_version != ETL_ABI_VERSION) {
-    fail("{} was built for plugin ABI version {}, but this release has version {}; rebuild it", path.native(),
+    fail("{}.so was built for plugin ABI version {}, but this release has version {}; rebuild it", name,
          given->abi_version, ETL_ABI_VERSION);
   }
   // Members that an older plugin lacks stay null.
   etl_plugin plugin{};
   if (given != nullptr) std::memcpy(&plugin, given, std::min<std::size_t>(given->size, sizeof plugin));
-  if (plugin.run == nullptr) fail("{} is not a plugin: its table has no run function", path.native());
+  if (plugin.run == nullptr) fail("{}.so is not a plugin: its table has no run function", name);
   return plugin;
 }
 

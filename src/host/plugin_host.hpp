@@ -10,6 +10,7 @@
 namespace etl::data {
 
 // Loads NAME.so from the home's plugins, or else from the installed ones. It is never unloaded.
+void* find_plugin_entry(const std::string& name, const fs::path& home, const char* symbol);
 etl_plugin load_plugin(const std::string& name, const fs::path& home);
 
 // One plugin, and the table of functions through which it reaches its step.

@@ -21,7 +21,8 @@ FlowFile find_subflow(const std::string& name, const Context& context) {
 OperatorPtr call_subflow(const ObjectReader& options, Context& context) {
   thread_local int depth = 0;
   const std::string name = options.required_text("subflow");
-  if (depth >= kMaxFlowDepth) fail("flows are nested deeper than the limit of {}; does {} call itself?", kMaxFlowDepth, name);
+  if (depth >= kMaxFlowDepth)
+    fail("flows are nested deeper than the limit of {}; does {} call itself?", kMaxFlowDepth, name);
   ParameterMap parameters = context.scope.parameters.values();
   for (const auto& [key, value] : read_parameters(options)) {
     try {
@@ -31,7 +32,9 @@ OperatorPtr call_subflow(const ObjectReader& options, Context& context) {
     }
   }
   const FlowFile file = find_subflow(name, context);
-  auto inner = std::make_unique<Context>(Context{context.session, {Parameters(std::move(parameters))}, file.path.parent_path(),
+  auto inner = std::make_unique<Context>(Context{context.session,
+                                                 {Parameters(std::move(parameters))},
+                                                 file.path.parent_path(),
                                                  (context.stored_folder / name).parent_path()});
   const std::unique_ptr<int, void (*)(int*)> nested(&++depth, [](int* count) { --*count; });
   Graph graph;
@@ -47,7 +50,7 @@ OperatorPtr call_subflow(const ObjectReader& options, Context& context) {
   return make_subflow(std::move(inner), std::move(graph), std::move(input), std::move(output));
 }
 
-const OperatorKind kSubflow({"subflow", {"params"}, Role::Follower, call_subflow});
+const OperatorKind kSubflow({"subflow", {"params"}, Role::Either, call_subflow});
 const OperatorKind kInput({"input", {}, Role::Source, [](const ObjectReader&, Context&) { return make_entrance(); }});
 
 }  // namespace

@@ -12,9 +12,8 @@
 #include "step/protocol.hpp"
 
 namespace etl::bench {
-namespace {
 
-Cost timed(Launch launch, std::string_view input = {}) {
+Cost timed(Launch launch, std::string_view input) {
   const Fd in = memory_file(input);
   const Fd out = memory_file();
   launch.descriptors = {{0, in.get()}, {1, out.get()}, {2, out.get()}, {kStepAnswerFd, out.get()}};
@@ -29,8 +28,6 @@ Cost timed(Launch launch, std::string_view input = {}) {
   if (std::getenv("ETL_BENCH_VERBOSE") != nullptr) fmt::print("{:.3f} s: {}\n", taken.count(), said);
   return {taken.count(), static_cast<double>(usage.ru_maxrss) / 1024};
 }
-
-}  // namespace
 
 void compare(const std::string& title, const std::vector<Contender>& contenders) {
   std::vector<std::vector<Cost>> costs(contenders.size());

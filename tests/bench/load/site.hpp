@@ -14,6 +14,9 @@ struct Cost {
   double megabytes = 0;  // the process's peak
 };
 
+// Runs the program, which must succeed.
+Cost timed(Launch launch, std::string_view input = {});
+
 // One way of doing the job that is measured. Only `run` is timed.
 struct Contender {
   std::string name;
