@@ -1,10 +1,12 @@
 // One run, beside whichever view it was opened from.
 
+import { useEffect, useState } from 'preact/hooks';
 import { duration } from '../core/format';
 import { t, word } from '../core/language';
 import { useQuery } from '../core/query';
 import { changedLink, closeRunLink, replace, useParams, viewLink } from '../core/route';
 import type { Attempt, Look, RunState } from '../core/types';
+import { Flows, flowsOf } from '../flow/flows';
 import { ActionButton, type ActionName } from '../parts/actions';
 import { lookName, Mark, Pending, Tabs } from '../parts/basics';
 import { EventKind } from '../views/events';
@@ -87,7 +89,8 @@ function AttemptPicker({ attempts, chosen }: { attempts: Attempt[]; chosen: Atte
 
 export function RunPanel({ job, date: asked }: { job: string; date: string | undefined }) {
   const params = useParams();
-  const query = useQuery('console run', { job, date: asked }, 3000);
+  const [flowing, setFlowing] = useState(false);
+  const query = useQuery('console run', { job, date: asked }, flowing ? 1000 : 3000);
   const run = query.data;
   const date = asked ?? run?.date;
   // These come from the store, so logs can be read while the master is down.
@@ -95,12 +98,16 @@ export function RunPanel({ job, date: asked }: { job: string; date: string | und
   const attempt = attempts.find((each) => String(each.attempt) === params.attempt) ?? attempts.at(-1);
   const live = attempt?.outcome === 'running';
   const steps = (live ? run?.steps_so_far : attempt?.steps) ?? [];
+  const now = live ? run?.step_now : undefined;
+  const flows = flowsOf(steps, now);
+  useEffect(() => setFlowing(now !== undefined), [now]);
   const tabs: [string, string][] = [
     ['links', t('Upstream')],
     ['events', t('Events')],
   ];
   if (steps.some((step) => step.rejects)) tabs.unshift(['rejects', t('Rejects')]);
   if (attempt) tabs.unshift(['log', t('Log')]);
+  if (flows.length > 0) tabs.unshift(['flow', t('Flow')]);
   const tab = tabs.find(([name]) => name === params.tab)?.[0] ?? tabs[0]?.[0];
 
   return (
@@ -149,7 +156,7 @@ export function RunPanel({ job, date: asked }: { job: string; date: string | und
         ) : (
           <Pending query={query} />
         )}
-        {attempt && <Steps steps={steps} live={live} />}
+        {attempt && <Steps steps={steps} live={live} now={now} />}
       </div>
       <div class="tab-bar">
         <Tabs name="tab" look="tabs" value={tab} tabs={tabs} />
@@ -157,6 +164,7 @@ export function RunPanel({ job, date: asked }: { job: string; date: string | und
       </div>
       {date && (
         <div class="tab-body" key={attempt?.attempt}>
+          {tab === 'flow' && <Flows flows={flows} across={!!params.wide} />}
           {tab === 'log' && attempt && <Log target={{ job, date, attempt: attempt.attempt }} live={live} />}
           {tab === 'rejects' &&
             attempt &&

@@ -1,7 +1,7 @@
 import { duration, number } from '../core/format';
 import { t, word } from '../core/language';
 import { changedLink } from '../core/route';
-import type { Step } from '../core/types';
+import type { RunState, Step } from '../core/types';
 import { Mark } from '../parts/basics';
 
 function Counts({ step }: { step: Step }) {
@@ -26,7 +26,7 @@ function Counts({ step }: { step: Step }) {
   );
 }
 
-export function Steps({ steps, live }: { steps: Step[]; live: boolean }) {
+export function Steps({ steps, live, now }: { steps: Step[]; live: boolean; now: RunState['step_now'] }) {
   if (steps.length === 0 && !live) return null;
   return (
     <ol class="steps" aria-label={t('Steps')}>
@@ -43,7 +43,10 @@ export function Steps({ steps, live }: { steps: Step[]; live: boolean }) {
       {live && (
         <li>
           <Mark look="running" />
-          <span class="quiet">{t('A step is running')}</span>
+          <span class="grow cut">
+            <span class="quiet">{now?.name ? now.number : t('A step is running')}</span> {now?.name}
+          </span>
+          {!!now?.rows && <span class="quiet tight">{t('{n} {n:row|rows} so far', { n: now.rows })}</span>}
         </li>
       )}
     </ol>
