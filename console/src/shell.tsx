@@ -37,6 +37,7 @@ const MENU: View[] = [
   { name: 'events', label: 'Events', Component: EventsView, count: 'open_events' },
   { name: 'jobs', label: 'Jobs', Component: JobsView },
   { name: 'audit', label: 'Audit', Component: AuditView },
+  { name: 'lineage', label: 'Lineage', Component: lazy(async () => (await import('./lineage/view')).LineageView) },
 ];
 const EDITOR: View = {
   name: 'edit',
@@ -45,7 +46,7 @@ const EDITOR: View = {
 };
 
 const KEYS: [string, Phrase][] = [
-  ['1 – 8', 'Go to a view'],
+  ['1 – 9', 'Go to a view'],
   ['/', 'Find a job'],
   ['[  ]', 'Previous or next date'],
   ['t', 'The current date'],

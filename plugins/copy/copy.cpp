@@ -62,7 +62,12 @@ class CopyStep {
 
     const bool may_share_file = from.dialect().name == "sqlite" && target.dialect().name == "sqlite";
     QuerySource source(from, sql, !other || may_share_file ? context_.scratch_folder() : fs::path());
-    run_load(context_, plan_, {.source = source, .dates = dates, .only_new_rows = !watermark_.empty()});
+    const auto origin = [&](const auto& fields) {
+      return context_.witness.query(query_.text(from, context_.parameters), fields, other ? from_ : "");
+    };
+    run_load(context_, plan_,
+             {.source = source, .dates = dates, .only_new_rows = !watermark_.empty(), .origin = origin});
+    if (other) context_.witness.consult(from_, *other);
   }
 
  private:

@@ -1,38 +1,14 @@
 // The step "export": a query into data files and, for another etlauto, a control file.
 
-#include <unistd.h>
-
 #include "base/text.hpp"
+#include "formats/drafts.hpp"
 #include "formats/record_writer.hpp"
 #include "host/builtin.hpp"
 #include "host/user_sql.hpp"
+#include "mapping/mapping.hpp"
 
 namespace etl::data {
 namespace {
-
-// Files are written under hidden names and take their own only when all are whole.
-class Drafts {
- public:
-  explicit Drafts(fs::path folder) : folder_(std::move(folder)) { make_folders_durably(folder_); }
-  Drafts(const Drafts&) = delete;
-  Drafts& operator=(const Drafts&) = delete;
-  ~Drafts() {
-    for (const std::string& name : names_) ::unlink(draft(name).c_str());
-  }
-
-  fs::path add(const std::string& name) { return draft(names_.emplace_back(name)); }
-  fs::path draft(const std::string& name) const { return folder_ / ("." + name + ".part"); }
-
-  void publish() {
-    for (const std::string& name : names_) fs::rename(draft(name), folder_ / name);
-    names_.clear();
-    sync_path(folder_);
-  }
-
- private:
-  fs::path folder_;
-  std::vector<std::string> names_;
-};
 
 class ExportStep {
  public:
@@ -61,8 +37,10 @@ class ExportStep {
     Connection& connection = context_.warehouse();
     const fs::path folder = context_.request.home / context_.parameters.expand(folder_);
     const std::string source = plain_name(source_);
-    Drafts drafts(folder);
-    const std::string control = write_files(*connection.stream(query_.render(connection, context_.parameters)), drafts);
+    Drafts drafts;
+    const auto cursor = connection.stream(query_.render(connection, context_.parameters));
+    const std::string control = write_files(*cursor, folder, drafts);
+    note_lineage(folder, field_names(cursor->columns()));
     // A receiver must never find an old control file beside new data.
     const fs::path control_file = folder / fmt::format("dir.{}.{}", source, context_.date().compact());
     if (!source.empty() && fs::remove(control_file)) sync_path(folder);
@@ -73,6 +51,16 @@ class ExportStep {
   }
 
  private:
+  void note_lineage(const fs::path& folder, std::vector<std::string> fields) const {
+    for (std::string& field : fields) field = to_lower(field);
+    const std::string query = context_.witness.query(query_.text(context_.warehouse(), context_.parameters), fields);
+    lineage::Write write{.target = context_.witness.file((folder / file_name(1)).native(), fields),
+                         .mode = "export",
+                         .rows = {.reads = {query}}};
+    for (const std::string& field : fields) write.rules.push_back({field, {{query, field}}});
+    context_.witness.wrote(write);
+  }
+
   std::string plain_name(const std::string& given) const {
     std::string name = context_.parameters.expand(given);
     if (name.starts_with('.') || name.find('/') != std::string::npos || escape_bytes(name) != name ||
@@ -92,18 +80,18 @@ class ExportStep {
   }
 
   // Returns the lines of the control file. With no rows there is still one file, which makes an empty day.
-  std::string write_files(Cursor& cursor, Drafts& drafts) {
+  std::string write_files(Cursor& cursor, const fs::path& folder, Drafts& drafts) {
     if (cursor.columns().empty()) fail("the statement to export is not a query");
     std::string control;
     std::int64_t& total = context_.result.counts["read"];
-    std::int64_t blurred = 0;
-    std::int64_t guarded = 0;
+    SpellingLosses losses;
     TextRows rows;
     std::size_t taken = 0;
     const auto more = [&] { return taken < rows.size() || (taken = 0, cursor.next(rows)); };
     do {
       const std::string name = file_name(++parts_);
-      RecordWriter writer(drafts.add(name), compression_, format_, cursor.columns(), for_spreadsheet_);
+      const fs::path draft = drafts.add(folder / name);
+      RecordWriter writer(draft, compression_, format_, cursor.columns(), for_spreadsheet_);
       while (writer.records() < rows_per_file_ && more()) {
         const auto count = std::min<std::size_t>(rows.size() - taken, rows_per_file_ - writer.records());
         writer.write(rows, taken, count);
@@ -112,21 +100,11 @@ class ExportStep {
       }
       writer.finish();
       total += writer.records();
-      blurred += writer.blurred();
-      guarded += writer.guarded();
-      control += fmt::format("{} {} {}\n", name, fs::file_size(drafts.draft(name)), writer.records());
+      losses.add(writer.losses());
+      control += fmt::format("{} {} {}\n", name, fs::file_size(draft), writer.records());
       context_.log("{}: {}", name, counted(writer.records(), "row"));
     } while (more());
-    if (blurred > 0) {
-      context_.warn(
-          fmt::format(R"({} empty or ending in spaces, which a load of this format drops; "format": "csv" keeps them)",
-                      counted(blurred, "text")));
-    }
-    if (guarded > 0) {
-      context_.warn(
-          fmt::format(R"({} got a ' in front, so as not to run as a formula; "for_spreadsheet": false leaves them)",
-                      counted(guarded, "text")));
-    }
+    for (const std::string& warning : losses.warnings()) context_.warn(warning);
     return control;
   }
 

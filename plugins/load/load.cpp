@@ -2,13 +2,10 @@
 
 #include "loading/load.hpp"
 
-#include <fnmatch.h>
-
-#include <algorithm>
-
 #include "base/text.hpp"
 #include "formats/file_source.hpp"
 #include "host/builtin.hpp"
+#include "host/chosen_files.hpp"
 
 namespace etl::data {
 namespace {
@@ -31,26 +28,14 @@ class LoadStep {
   void prepare() { prepare_load(context_, plan_); }
 
   void run() {
-    const std::vector<InputFile> files = chosen_files();
+    const std::vector<InputFile> files = chosen_files(context_, patterns_, plan_.table);
     FileSource source(files, format_);
-    run_load(context_, plan_, {source, format_.notation, fingerprint(files)});
+    const auto origin = [&](const auto& fields) { return context_.witness.delivery(fields, join(patterns_, ",")); };
+    run_load(context_, plan_,
+             {.source = source, .notation = format_.notation, .fingerprint = fingerprint(files), .origin = origin});
   }
 
  private:
-  std::vector<InputFile> chosen_files() const {
-    std::vector<InputFile> files = context_.request.files;
-    if (files.empty()) fail("there is no data file to load, so {} is left as it is", plan_.table);
-    const auto matches = [&](const InputFile& file) {
-      return std::ranges::any_of(patterns_, [&](const std::string& pattern) {
-        return ::fnmatch(context_.parameters.expand(pattern).c_str(), file.path.filename().c_str(), FNM_CASEFOLD) == 0;
-      });
-    };
-    if (!patterns_.empty()) std::erase_if(files, std::not_fn(matches));
-    if (files.empty())
-      fail("no file of the delivery matches {}, so {} is left as it is", join(patterns_, " or "), plan_.table);
-    return files;
-  }
-
   StepContext& context_;
   LoadPlan plan_;
   FileFormat format_;

@@ -65,8 +65,9 @@ Json show_alarms(Gateway& gateway, const Json& arguments) {
 
 Json show_maps(Gateway& gateway, const Json& arguments) {
   LineageReading reading(gateway);
-  return lineage::describe_steps(reading.graph, gateway.reports().job_id(arguments.at("job")),
-                                 arguments.contains("step") ? std::optional<int>(arguments["step"]) : std::nullopt);
+  return lineage::describe_steps(
+      reading.graph, gateway.reports().job_id(arguments.at("job")),
+      arguments.contains("write") ? std::optional<lineage::Id>(arguments["write"]) : std::nullopt);
 }
 
 std::string workbook_in_base64(const Json& document) {
@@ -123,7 +124,7 @@ std::vector<OperatorCommand> lineage_commands() {
           make_mapping_document),
       reading({"console maps",
                "Give the column maps of a job's steps",
-               {job, {"step", Kind::Integer, "Only this step's; 0 is what the job declares"}}},
+               {job, {"write", Kind::Integer, "Only the step of this write, as a trace names it"}}},
               show_maps, true)};
 }
 

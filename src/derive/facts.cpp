@@ -15,7 +15,8 @@ namespace {
 
 class Derivation {
  public:
-  Derivation(const Json& facts, const Remembered& remembered) : workspace_{.remembered = remembered} {
+  Derivation(const Json& facts, const Remembered& remembered)
+      : workspace_{.remembered = remembered}, failed_(facts.at("actions").empty()) {
     if (facts.contains("objects")) facts["objects"].get_to(workspace_.objects);
     if (facts.contains("dialects")) facts["dialects"].get_to(workspace_.dialects);
     for (const Json& action : facts.at("actions")) take(action);
@@ -40,7 +41,8 @@ class Derivation {
     }
     for (auto& [written, object] : workspace_.objects) {
       object.name = undated(object.name);
-      if (!object.kind.empty() && used.erase(object.name) > 0) mapping.objects.push_back(std::move(object));
+      if (!object.kind.empty() && (failed_ || used.erase(object.name) > 0))
+        mapping.objects.push_back(std::move(object));
     }
     return mapping;
   }
@@ -157,6 +159,7 @@ class Derivation {
   }
 
   Workspace workspace_;
+  bool failed_;
   std::map<std::string, Relation> queries_;
 };
 

@@ -69,6 +69,12 @@ std::vector<const StoredWrite*> Graph::writes_of(Id job) {
       job, false);
 }
 
+std::vector<const StoredWrite*> Graph::writes_beside(Id write) {
+  return writes_from(
+      "SELECT id FROM lineage_writes WHERE version_id = (SELECT version_id FROM lineage_writes WHERE id = ?)", write,
+      true);
+}
+
 std::vector<Node> Graph::reads_of(Id write) const {
   std::vector<Node> nodes;
   for (Query row = store_.query(
@@ -202,7 +208,7 @@ Json Graph::opaque_jobs(std::int64_t most) const {
            WHERE target_id IS NULL AND partial = 1 AND until IS NULL
            UNION ALL
            SELECT j.id, CASE WHEN instr(body, '"command":[') THEN 'it runs a command' WHEN NOT instr(body, '"steps":')
-             THEN 'it runs scripts' WHEN NOT EXISTS (SELECT 1 FROM lineage_fingerprints WHERE job_id = j.id)
+             THEN 'it runs scripts' WHEN NOT EXISTS (SELECT 1 FROM lineage_versions WHERE job_id = j.id AND until IS NULL)
              THEN 'it has not run yet' END
            FROM definitions d CROSS JOIN jobs j ON j.name = d.name
            WHERE kind = 'job' AND retired IS NULL AND NOT instr(body, '"virtual":true') AND NOT instr(body, '"lineage":'))

@@ -64,6 +64,7 @@ class Graph {
   const StoredWrite& write(Id id);
   // The writes of a job's mappings in force, in order.
   std::vector<const StoredWrite*> writes_of(Id job);
+  std::vector<const StoredWrite*> writes_beside(Id write);
   std::vector<Node> reads_of(Id write) const;
   // All rules of a write, the one for its rows last.
   std::vector<Arrow> rules_of(const StoredWrite& write) const;

@@ -41,10 +41,10 @@ Json describe_object(const Graph& graph, Id object) {
   return described;
 }
 
-Json describe_steps(Graph& graph, Id job, std::optional<int> step) {
+Json describe_steps(Graph& graph, Id job, std::optional<Id> of) {
   Json writes = Json::array();
-  for (const StoredWrite* write : graph.writes_of(job)) {
-    if (step && write->step != *step) continue;
+  for (const StoredWrite* write : of ? graph.writes_beside(*of) : graph.writes_of(job)) {
+    if (write->job_id != job) continue;
     Json& described = writes.emplace_back(describe_write(*write));
     described["reads"] = described["maps"] = Json::array();
     for (const Node& read : graph.reads_of(write->id)) described["reads"].push_back(column_ref(read.label).object);

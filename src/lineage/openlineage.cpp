@@ -69,7 +69,7 @@ class Datasets {
       }
     }
     entry = identity(name);
-    entry["facets"]["schema"] = facet("1-1-1", "SchemaDatasetFacet", {{"fields", fields}});
+    entry["facets"]["schema"] = facet("1-2-0", "SchemaDatasetFacet", {{"fields", fields}});
     return entry;
   }
 

@@ -17,8 +17,8 @@ Json trace(Graph& graph, const Zone& zone, const Json& arguments);
 Json search_catalog(const Graph& graph, const std::string& text, std::int64_t limit);
 // {name, kind, description, columns}
 Json describe_object(const Graph& graph, Id object);
-// A job's writes with their rules, or just one step's.
-Json describe_steps(Graph& graph, Id job, std::optional<int> step);
+// A job's writes with their rules; or those of the one mapping, past or present, that has the write `of`.
+Json describe_steps(Graph& graph, Id job, std::optional<Id> of);
 Json list_alarms(const Graph& graph, const Zone& zone, std::int64_t limit);
 Json lint(Graph& graph, const Settings& settings);
 

@@ -147,9 +147,11 @@ std::vector<Alarm> record_mapping(Database& store, const StepVersion& step, cons
   std::vector<Alarm> alarms;
   Recorder recorder(store);
   for (const DataObject& object : mapping.objects) {
+    if (step.failed && store.number("SELECT id FROM lineage_objects WHERE name = ?", object.name) == 0) continue;
     if (auto alarm = compare_columns(store, object)) alarms.emplace_back(std::move(*alarm)).job = step.job;
     recorder.describe(object);
   }
+  if (step.failed) return alarms;
   const std::string digest = digest_of(dump_json(mapping.writes));
   const auto find = [&](const char* what, const char* condition) {
     return store.number(

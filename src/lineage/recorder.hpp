@@ -15,6 +15,7 @@ struct StepVersion {
   std::string name;
   Instant at = 0;
   std::int64_t definition = 0;
+  bool failed = false;  // so it tells only how the tables are now
 };
 
 struct Alarm {

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <deque>
 #include <unordered_set>
 
@@ -103,6 +104,8 @@ class Tracer {
   void visit(const Reached& at) {
     std::vector<Arrow> arrows =
         downstream_ ? graph_.out_of(at.node, runs_.has_value()) : graph_.into(at.node, runs_.has_value());
+    std::ranges::stable_sort(arrows, {},
+                             [](const Arrow& arrow) { return std::tie(arrow.write->job, arrow.write->step); });
     std::set<std::string> views;
     bool has_other_source = false;
     for (const Arrow& arrow : arrows) {

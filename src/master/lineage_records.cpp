@@ -56,10 +56,12 @@ Json record_derived(const Request& request) {
     const lineage::Mapping mapping = result.at("mapping");
     lineage::StepVersion step;
     std::optional<Date> date;
-    if (Query row = store.query(
-            "SELECT job_id, step, source, name, at, definition, date FROM lineage_pending WHERE id = ?", id);
+    if (Query row = store.query("SELECT job_id, step, source, name, at, definition, date, json_array_length(facts, "
+                                "'$.actions') FROM lineage_pending WHERE id = ?",
+                                id);
         row.next()) {
-      step = {row.integer(0), row.small_integer(1), row.text(2), row.text(3), row.integer(4), row.integer(5)};
+      step = {row.integer(0), row.small_integer(1), row.text(2),        row.text(3),
+              row.integer(4), row.integer(5),       row.integer(7) == 0};
       date = row.date(6);
     }
     if (!date) continue;

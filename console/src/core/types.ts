@@ -1,6 +1,8 @@
 // The commands that the console calls, and what each answers. Times in text are in the home's zone.
 
 // In the order of the digits in the grid's cells.
+import type { LineageAnswers } from '../lineage/types';
+
 export const LOOKS = [
   'none',
   'skipped',
@@ -147,6 +149,7 @@ export interface Step {
   detail?: unknown;
 }
 export interface Attempt {
+  date: string;
   attempt: number;
   outcome: string;
   message: string | null;
@@ -272,7 +275,7 @@ export interface Script {
 
 export type ActionCommand = 'run' | 'rerun' | 'backfill' | 'kill' | 'hold' | 'release' | 'skip' | 'mark' | 'accept';
 
-export interface Answers extends Record<ActionCommand, Plan> {
+export interface Answers extends Record<ActionCommand, Plan>, LineageAnswers {
   'console health': Health;
   'console overview': Overview;
   'console grid': Grid;

@@ -131,15 +131,18 @@ function Links({ value, set }: { value: unknown; set: (value: unknown) => void }
         <div key={i} class="line">
           <b class="grow cut">{String(link.job)}</b>
           {choice(i, 'dates', t('Dates'), ['same', 'week', 'month', 'previous_week', 'previous_month'])}
-          <input
-            type="number"
-            max={0}
-            aria-label={t('Offset in days')}
-            title={t('Offset in days')}
-            placeholder="0"
-            value={link.offset as number | undefined}
-            onChange={(event) => change(i, { offset: event.currentTarget.valueAsNumber || undefined })}
-          />
+          <label class="offset">
+            <span class="quiet">{t('Offset')}</span>
+            <input
+              type="number"
+              max={0}
+              aria-label={t('Offset in days')}
+              title={t('Offset in days')}
+              placeholder="0"
+              value={link.offset as number | undefined}
+              onChange={(event) => change(i, { offset: event.currentTarget.valueAsNumber || undefined })}
+            />
+          </label>
           {choice(i, 'on', t('Outcome'), ['success', 'failure', 'either'])}
           <button class="flat" aria-label={t('Remove')} onClick={() => save(links.filter((other) => other !== link))}>
             ✕

@@ -1,4 +1,4 @@
-import { t } from '../core/language';
+import { language, t, word } from '../core/language';
 import { useQuery } from '../core/query';
 import type { AuditEntry } from '../core/types';
 import { Badge, Empty, Pending } from '../parts/basics';
@@ -6,6 +6,11 @@ import { Records, useLimit } from '../parts/records';
 
 function textOf(value: unknown): string {
   return typeof value === 'string' ? value : JSON.stringify(value);
+}
+
+// In English an action keeps the name of its command.
+function actionName(command: string): string {
+  return language.value === 'zh' ? word(command) : command;
 }
 
 function Entry({ entry }: { entry: AuditEntry }) {
@@ -17,7 +22,7 @@ function Entry({ entry }: { entry: AuditEntry }) {
         <b>{entry.actor}</b> <span class="quiet">{entry.via}</span>
       </td>
       <td class="tight">
-        <Badge tone="plain">{entry.command}</Badge>
+        <Badge tone="plain">{actionName(entry.command)}</Badge>
       </td>
       <td class="prose">
         {Object.entries(rest).map(

@@ -1,7 +1,7 @@
 import { number, size } from '../core/format';
 import { t, word } from '../core/language';
 import { useQuery } from '../core/query';
-import { useParams } from '../core/route';
+import { changedLink, useParams } from '../core/route';
 import type { Delivery } from '../core/types';
 import { ActionButton } from '../parts/actions';
 import { Badge, Card, Empty, ParamBox, Pending, Tabs } from '../parts/basics';
@@ -55,10 +55,15 @@ function DeliveryRow({ row }: { row: Delivery }) {
 }
 
 export function DeliveriesView() {
-  const { source, show } = useParams();
+  const { source, show, on_date: date } = useParams();
   const limit = useLimit();
   const arriving = useQuery('arriving', {}, 2000).data ?? [];
-  const query = useQuery('deliveries', { source: source?.trim(), set_aside: show === 'set_aside', limit: limit.value });
+  const query = useQuery('deliveries', {
+    source: source?.trim(),
+    date,
+    set_aside: show === 'set_aside',
+    limit: limit.value,
+  });
   return (
     <>
       <div class="toolbar">
@@ -70,6 +75,11 @@ export function DeliveriesView() {
           ]}
         />
         <ParamBox name="source" label={t('A source’s whole name')} />
+        {date && (
+          <a class="button" href={changedLink({ on_date: undefined })} title={t('Clear the filters')}>
+            {date} ✕
+          </a>
+        )}
       </div>
       <div class="page">
         {arriving.length > 0 && (

@@ -1,23 +1,17 @@
 import dagre from '@dagrejs/dagre';
-import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { useMemo, useRef } from 'preact/hooks';
 import { duration } from '../core/format';
 import { t } from '../core/language';
 import { useQuery } from '../core/query';
 import { changedLink, go, listOf, runLink, useParams } from '../core/route';
 import type { Graph, GraphNode } from '../core/types';
 import { linkText, lookName, Mark, Pending, Tabs } from '../parts/basics';
+import { Canvas, curve, placed, type Box } from '../parts/canvas';
 import { DatePicker } from '../parts/date_picker';
 import { findJob } from '../parts/finder';
 import { NoJobs } from './jobs';
 
 const NODE = { width: 200, height: 46 };
-// Smaller than this, names cannot be read; the rest is reached by dragging.
-const SMALLEST_FIT = 0.55;
-
-interface Point {
-  x: number;
-  y: number;
-}
 
 function layOut(graph: Graph, direction: string) {
   const layout = new dagre.graphlib.Graph({ multigraph: true }).setGraph({
@@ -42,32 +36,16 @@ function layOut(graph: Graph, direction: string) {
   return {
     width,
     height,
-    place: (job: string): Point => layout.node(job),
+    place: (job: string): Box => layout.node(job),
     route: (i: number, from: string, to: string) => layout.edge(from, to, String(i)).points,
   };
-}
-
-// From the middle of one node's side to the other's, through the layout's waypoints, in S-curves along the flow.
-function curve(from: Point, through: Point[], to: Point, across: boolean): string {
-  const sign = Math.sign(across ? to.x - from.x : to.y - from.y);
-  const side = (node: Point, way: number) =>
-    across ? { x: node.x + (way * NODE.width) / 2, y: node.y } : { x: node.x, y: node.y + (way * NODE.height) / 2 };
-  let last = side(from, sign);
-  let path = `M${last.x} ${last.y}`;
-  for (const next of [...(through.length > 1 ? through : []), side(to, -sign)]) {
-    const middle = { x: (last.x + next.x) / 2, y: (last.y + next.y) / 2 };
-    path += across ? `C${middle.x} ${last.y} ${middle.x} ${next.y}` : `C${last.x} ${middle.y} ${next.x} ${middle.y}`;
-    path += ` ${next.x} ${next.y}`;
-    last = next;
-  }
-  return path;
 }
 
 function centreLink(job: string): string {
   return changedLink({ job, expand: undefined });
 }
 
-function Node({ node, at, graph }: { node: GraphNode; at: Point; graph: Graph }) {
+function Node({ node, at, graph }: { node: GraphNode; at: Box; graph: Graph }) {
   const params = useParams();
   const more = (side: '<' | '>', count: number, label: string) =>
     count > 0 && (
@@ -87,7 +65,7 @@ function Node({ node, at, graph }: { node: GraphNode; at: Point; graph: Graph })
   return (
     <div
       class={`node ${node.look}${node.job === graph.job ? ' centre' : ''}${node.job === params.run ? ' chosen' : ''}${node.virtual ? ' virtual' : ''}`}
-      style={{ ...NODE, left: at.x - NODE.width / 2, top: at.y - NODE.height / 2 }}
+      style={placed(at)}
     >
       <a
         class="body"
@@ -117,94 +95,38 @@ function Drawing({ graph, direction }: { graph: Graph; direction: string }) {
     graph.links.map((link) => [link.from, link.to, link.label]),
   ]);
   const layout = useMemo(() => layOut(graph, direction), [shape]);
-  const frame = useRef<HTMLDivElement>(null);
-  const [zoom, setZoom] = useState(1);
-  const fit = (least: number) => {
-    const { offsetWidth = 1, offsetHeight = 1 } = frame.current ?? {};
-    setZoom(Math.max(least, Math.min(1.2, (offsetWidth - 2) / layout.width, (offsetHeight - 2) / layout.height)));
-  };
   const besideRun = useParams().run !== undefined;
-  useLayoutEffect(() => {
-    const observer = new ResizeObserver(() => fit(SMALLEST_FIT));
-    if (frame.current) observer.observe(frame.current, { box: 'border-box' });
-    return () => observer.disconnect();
-  }, [layout]);
-  useLayoutEffect(() => {
-    (frame.current?.querySelector('.chosen') ?? frame.current?.querySelector('.centre'))?.scrollIntoView({
-      block: 'center',
-      inline: 'center',
-    });
-  }, [zoom, graph.job, direction, besideRun]);
-
   const links = graph.links
     .map((link, i) => ({ ...link, through: layout.route(i, link.from, link.to).slice(1, -1) }))
     .sort((a, b) => Number(a.blocking) - Number(b.blocking));
   return (
-    <div class="canvas card">
-      <div
-        class="frame"
-        ref={frame}
-        onPointerMove={(event) => {
-          if (event.buttons === 1) event.currentTarget.scrollBy(-event.movementX, -event.movementY);
-        }}
-      >
-        <div class="extent" style={{ width: layout.width * zoom, height: layout.height * zoom }}>
-          <div
-            class={`drawing ${direction}`}
-            style={{ width: layout.width, height: layout.height, transform: `scale(${zoom})` }}
-          >
-            <svg width={layout.width} height={layout.height} aria-hidden="true">
-              <marker
-                id="arrow"
-                viewBox="0 0 8 8"
-                refX="8"
-                refY="4"
-                markerWidth="8"
-                markerHeight="8"
-                markerUnits="userSpaceOnUse"
-                orient="auto"
-              >
-                <path d="M0 0L8 4L0 8z" />
-              </marker>
-              {links.map((link, i) => (
-                <path
-                  key={i}
-                  class={`link${link.blocking ? ' blocking' : link.met ? ' met' : ''}${link.label ? ' special' : ''}`}
-                  marker-end="url(#arrow)"
-                  d={curve(layout.place(link.from), link.through, layout.place(link.to), direction === 'LR')}
-                />
-              ))}
-            </svg>
-            {links.map((link, i) => {
-              const [from, to] = [layout.place(link.from), layout.place(link.to)];
-              const at = (link.through.length > 1 && link.through[link.through.length >> 1]) || {
-                x: (from.x + to.x) / 2,
-                y: (from.y + to.y) / 2,
-              };
-              return (
-                link.label && (
-                  <span key={i} class="label" title={link.label} style={{ left: at.x, top: at.y }}>
-                    {linkText(link)}
-                  </span>
-                )
-              );
-            })}
-            {graph.nodes.map((node) => (
-              <Node key={node.job} node={node} at={layout.place(node.job)} graph={graph} />
-            ))}
-          </div>
-        </div>
-      </div>
-      <div class="zoom">
-        <button aria-label={t('Zoom out')} onClick={() => setZoom(Math.max(0.1, zoom / 1.25))}>
-          −
-        </button>
-        <button aria-label={t('Zoom in')} onClick={() => setZoom(Math.min(2, zoom * 1.25))}>
-          +
-        </button>
-        <button onClick={() => fit(0)}>{t('Fit')}</button>
-      </div>
-    </div>
+    <Canvas
+      layout={layout}
+      direction={direction}
+      focus={`${graph.job} ${String(besideRun)}`}
+      links={links.map((link) => ({
+        class: `link${link.blocking ? ' blocking' : link.met ? ' met' : ''}${link.label ? ' special' : ''}`,
+        path: curve(layout.place(link.from), link.through, layout.place(link.to), direction === 'LR'),
+      }))}
+    >
+      {links.map((link, i) => {
+        const [from, to] = [layout.place(link.from), layout.place(link.to)];
+        const at = (link.through.length > 1 && link.through[link.through.length >> 1]) || {
+          x: (from.x + to.x) / 2,
+          y: (from.y + to.y) / 2,
+        };
+        return (
+          link.label && (
+            <span key={i} class="label" title={link.label} style={{ left: at.x, top: at.y }}>
+              {linkText(link)}
+            </span>
+          )
+        );
+      })}
+      {graph.nodes.map((node) => (
+        <Node key={node.job} node={node} at={layout.place(node.job)} graph={graph} />
+      ))}
+    </Canvas>
   );
 }
 
