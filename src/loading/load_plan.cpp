@@ -101,9 +101,9 @@ std::vector<std::string_view> load_keys() {
           "rebuild_indexes", "before",      "after"};
 }
 
-LoadPlan read_load_plan(const ObjectReader& options) {
+LoadPlan read_load_plan(const ObjectReader& options, std::string_view table_key) {
   LoadPlan plan{
-      .table = options.required_text("table"),
+      .table = options.required_text(table_key),
       .mode = static_cast<Mode>(options.choice("mode", {"append", "replace", "snapshot", "upsert", "history"})),
       .mapping = read_mapping(options),
       .key = options.texts("key"),
@@ -113,8 +113,9 @@ LoadPlan read_load_plan(const ObjectReader& options) {
       .work_table = options.text("work_table"),
       .limit = read_limit(options),
       .error_table = options.text("error_table"),
-      .before = UserSql::from_option(options, "before"),
-      .after = UserSql::from_option(options, "after")};
+      .before = UserSql::from_option(options, "before")};
+  // In a flow, "after" orders the steps.
+  if (table_key == "table") plan.after = UserSql::from_option(options, "after");
   if (options.has("rebuild_indexes")) plan.rebuild_indexes = options.flag("rebuild_indexes");
   check_combination(plan, options);
   return plan;

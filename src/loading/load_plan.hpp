@@ -61,6 +61,6 @@ struct LoadPlan {
 };
 
 std::vector<std::string_view> load_keys();
-LoadPlan read_load_plan(const ObjectReader& options);
+LoadPlan read_load_plan(const ObjectReader& options, std::string_view table_key = "table");
 
 }  // namespace etl::data
