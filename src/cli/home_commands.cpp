@@ -15,6 +15,7 @@
 #include "cli/commands.hpp"
 #include "home/owner.hpp"
 #include "home/settings.hpp"
+#include "ipc/ice_code.hpp"
 #include "ipc/instance_lock.hpp"
 #include "ipc/master_client.hpp"
 #include "spool/move.hpp"
@@ -150,6 +151,7 @@ int init_home(const Invocation& invocation) {
   const Home home = Home::locate(invocation.home_option);
   act_as_owner(home);
   home.create_folders();
+  provide_ice_code(home);
   if (!fs::exists(home.settings_file())) write_file_durably(home.settings_file(), kFirstSettings);
   Settings::load(home);
   check_one_file_system(home);

@@ -53,6 +53,7 @@ Json IntakeDesk::admit(const Json& arguments) {
     const auto is_spoken_for = [&](const DeliveredFile& file) {
       return file.bytes >= 0 && (taken.contains(file.name) || spooler_.is_leaving_receive(file.name));
     };
+    bool correction = false;
     if (!reason.empty()) {
       reason = "an older delivery of its source goes first";
     } else if (offer.at("defined") != site_.catalog().job_of_source(delivery.source).has_value()) {
@@ -65,8 +66,10 @@ Json IntakeDesk::admit(const Json& arguments) {
     } else if (reason = decide(delivery, offer.at("date"), offer.at("defect")); reason.empty()) {
       for (const DeliveredFile& each : delivery.files) taken.insert(each.name);
       waiting_.erase(escape_bytes(delivery.control.name));
+    } else {
+      correction = true;
     }
-    answers.push_back(reason);
+    answers.push_back({{"reason", reason}, {"correction", correction}});
   }
   return answers;
 }

@@ -18,7 +18,8 @@ class IntakeDesk {
   IntakeDesk(Site& site, Spooler& spooler) : site_(site), spooler_(spooler) {}
 
   // The requests of etlrecv. `describe_sources` maps each defined source to whether its lines are its records; `admit`
-  // answers each delivery with the reason it must wait, or with "" once it is dealt with.
+  // answers each delivery with {reason, correction}: why it must wait, or "" once it is dealt with, and whether it
+  // waits for a running attempt.
   Json describe_sources(const Json& arguments) const;
   Json admit(const Json& arguments);
   Json report(const Json& arguments);

@@ -3,6 +3,7 @@
 #include "api/job_files.hpp"
 #include "base/error.hpp"
 #include "master/console_views.hpp"
+#include "master/intake_requests.hpp"
 #include "master/lineage_records.hpp"
 
 namespace etl {
@@ -97,6 +98,7 @@ std::map<std::string, RequestHandler> make_handlers() {
   handlers.merge(account_handlers());
   handlers.merge(console_handlers());
   handlers.merge(alert_handlers());
+  handlers.merge(intake_handlers());
   return handlers;
 }
 

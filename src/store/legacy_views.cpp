@@ -8,6 +8,9 @@ namespace etl {
 const char* const kLegacyViews = R"sql(
 CREATE TABLE imports (fingerprint TEXT PRIMARY KEY, at INTEGER NOT NULL) WITHOUT ROWID;
 ALTER TABLE jobs ADD legacy_type TEXT;
+-- What etlrecv has told the master once, and may tell again after a crash.
+CREATE TABLE receipts (key TEXT PRIMARY KEY, at INTEGER NOT NULL) WITHOUT ROWID;
+CREATE INDEX receipts_by_age ON receipts (at);
 
 CREATE VIEW legacy_names AS
 SELECT id, system COLLATE NOCASE AS ETL_System, substr(name, length(system) + 2) COLLATE NOCASE AS ETL_Job FROM jobs;
