@@ -39,6 +39,7 @@ class GetStep {
   }
 
   void run() {
+    context_.witness.ran("SELECT 1");  // for lineage: it writes no table
     context_.result.counts = {{"files", 0}, {"bytes", 0}};
     server_.is_http() ? get_by_http() : get_from_folder();
   }

@@ -38,6 +38,7 @@ class MailStep {
   }
 
   void run() {
+    context_.witness.ran("SELECT 1");  // for lineage: it writes no table
     const Mail mail = compose();
     send_mail(alerts().smtp.url, access(), mail);
     context_.result.counts["recipients"] = std::ssize(mail.to) + std::ssize(mail.cc) + std::ssize(mail.bcc);

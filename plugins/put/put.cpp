@@ -41,6 +41,7 @@ class PutStep {
   }
 
   void run() {
+    context_.witness.ran("SELECT 1");  // for lineage: it writes no table
     auto& counts = context_.result.counts = {{"files", 0}, {"bytes", 0}};
     HttpClient client;
     std::optional<RemoteFolder> remote;

@@ -33,6 +33,7 @@ class WaitStep {
   }
 
   void run() {
+    context_.witness.ran("SELECT 1");  // for lineage: it writes no table
     std::string reason;
     const auto ready = [&] {
       const std::string now = query_ ? missing_rows() : missing_files();

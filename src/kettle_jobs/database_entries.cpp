@@ -56,8 +56,19 @@ bool is_one_transaction(const std::string& sql, data::Connection& connection) {
   return count > 1;
 }
 
+// For lineage, which can look into SQL on the step's own connection only.
+void witness_sql(const Entry& entry, const std::string& sql) {
+  const data::StepContext& step = entry.job.session.step;
+  const FoundConnection found = entry.job.site.connection(entry.xml, entry.xml.word("connection"), entry.variables);
+  if (step.connection == nullptr || !found.in_home || found.name != entry.job.session.databases.resolve({}))
+    return step.witness.unknown(fmt::format("{} runs SQL on the connection {}", entry.xml.label(), found.name));
+  for (data::Script script(sql, data::syntax_of(*step.connection)); const auto statement = script.next();)
+    step.witness.ran(statement->text);
+}
+
 void run_sql(Entry& entry) {
   const std::string sql = statements_of(entry);
+  witness_sql(entry, sql);
   const Aside aside(entry.job);
   const auto connection = connect_entry(entry);
   const std::string_view dialect = connection->dialect().name;

@@ -28,6 +28,13 @@ void add_branch(Result& result, Result branch) {
   std::ranges::move(branch.rows, std::back_inserter(result.rows));
 }
 
+// Each warning becomes an event, and a loop may repeat it without end.
+void warn_once(data::StepContext& step, const std::string& message) {
+  constexpr std::size_t kMostWarnings = 20;
+  const std::vector<std::string>& given = step.result.warnings;
+  if (given.size() < kMostWarnings && std::ranges::count(given, message) == 0) step.warn(message);
+}
+
 Result failed_result(const std::exception& error) { return {.ok = false, .errors = 1, .message = error.what()}; }
 
 }  // namespace
@@ -111,7 +118,7 @@ Result JobRun::walk(Visit first) {
   while (!pending.empty() && !is_stopped()) {
     data::throw_if_cancelled();
     if (last.errors > 0)
-      session.step.warn(fmt::format("{} went on with another branch after an error: {}", name, last.message));
+      warn_once(session.step, fmt::format("{} went on with another branch after an error: {}", name, last.message));
     Visit visit = std::move(pending.back());
     pending.pop_back();
     execute(visit);

@@ -9,6 +9,7 @@
 
 #include "base/process.hpp"
 #include "base/text.hpp"
+#include "host/step_context.hpp"
 #include "kettle_jobs/repeats.hpp"
 #include "kettle_jobs/shell_script.hpp"
 #include "warehouse/cancellation.hpp"
@@ -94,6 +95,7 @@ void run_program_once(Entry& entry, const std::vector<std::string>& arguments) {
 }
 
 void run_shell(Entry& entry) {
+  entry.job.session.step.witness.unknown(entry.xml.label() + " runs a program");
   const std::vector<ResultRow> rows = entry.result.rows;
   for_each_run(entry, [&](const ResultRow* row) {
     std::vector<std::string> arguments = arguments_of(entry, row);

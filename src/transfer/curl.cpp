@@ -2,6 +2,9 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cctype>
@@ -27,9 +30,15 @@ CurlLibrary load_libcurl() {
   find(library.easy_cleanup, "curl_easy_cleanup");
   find(library.easy_reset, "curl_easy_reset");
   find(library.easy_setopt, "curl_easy_setopt");
-  find(library.easy_perform, "curl_easy_perform");
   find(library.easy_getinfo, "curl_easy_getinfo");
   find(library.easy_strerror, "curl_easy_strerror");
+  find(library.multi_init, "curl_multi_init");
+  find(library.multi_cleanup, "curl_multi_cleanup");
+  find(library.multi_add_handle, "curl_multi_add_handle");
+  find(library.multi_remove_handle, "curl_multi_remove_handle");
+  find(library.multi_perform, "curl_multi_perform");
+  find(library.multi_poll, "curl_multi_poll");
+  find(library.multi_info_read, "curl_multi_info_read");
   find(library.slist_append, "curl_slist_append");
   find(library.slist_free_all, "curl_slist_free_all");
   find(library.url, "curl_url");
@@ -81,8 +90,10 @@ std::string url_escape(std::string_view text, std::string_view kept) {
   return escaped;
 }
 
-Curl::Curl() : handle_(libcurl().easy_init(), libcurl().easy_cleanup) {
-  if (!handle_) fail("libcurl cannot start");
+Curl::Curl()
+    : connections_(libcurl().multi_init(), libcurl().multi_cleanup),
+      handle_(libcurl().easy_init(), libcurl().easy_cleanup) {
+  if (!connections_ || !handle_) fail("libcurl cannot start");
 }
 
 // No exception may pass through libcurl.
@@ -102,6 +113,7 @@ void Curl::start(const std::string& url, const char* protocols, const Access& ac
   sink_ = header_sink_ = nullptr;
   source_ = nullptr;
   cancelled_ = access.cancelled;
+  patience_ = access.patience;
   set(CURLOPT_URL, url.c_str());
   set(CURLOPT_PROTOCOLS_STR, protocols);
   set(CURLOPT_USERAGENT, "etlauto/" ETL_VERSION);
@@ -136,6 +148,12 @@ void Curl::start(const std::string& url, const char* protocols, const Access& ac
           return size;
         });
       });
+  if (url.starts_with("ftp")) {
+    set(CURLOPT_CLOSESOCKETDATA, this);
+    set(
+        CURLOPT_CLOSESOCKETFUNCTION,
+        +[](void* self, curl_socket_t socket) { return static_cast<Curl*>(self)->close_socket(socket), 0; });
+  }
   set(CURLOPT_NOPROGRESS, 0L);
   set(CURLOPT_XFERINFODATA, this);
   set(
@@ -188,13 +206,51 @@ void Curl::send_text(std::string_view text) {
 
 void Curl::send_file(const fs::path& path) {
   auto file = std::make_shared<Fd>(open_file(path, O_RDONLY));
-  upload(static_cast<std::int64_t>(fs::file_size(path)));
-  source_ = [file, path](char* buffer, std::size_t room) { return read_some(file->get(), buffer, room, path); };
+  const auto size = static_cast<std::int64_t>(fs::file_size(path));
+  upload(size);
+  source_ = [this, file, path, left = size](char* buffer, std::size_t room) mutable {
+    const std::size_t count = read_some(file->get(), buffer, room, path);
+    left -= static_cast<std::int64_t>(count);
+    file_sent_ = left <= 0;
+    return count;
+  };
+}
+
+// Closing a socket that has unread bytes, as TLS 1.3's tickets are, resets it and drops what is still on its way. To an
+// FTP server that looks like the end of the file.
+void Curl::close_socket(int socket) const {
+  constexpr int kGlance = 100;
+  const Fd closed(socket);
+  if (!file_sent_ || ::shutdown(socket, SHUT_WR) != 0) return;
+  std::array<char, 4096> unread{};
+  pollfd watched{.fd = socket, .events = POLLIN};
+  for (const Millis end = steady_clock() + patience_;
+       steady_clock() < end && (cancelled_ == nullptr || !cancelled_());) {
+    if (::poll(&watched, 1, kGlance) > 0 && ::read(socket, unread.data(), unread.size()) <= 0) return;
+  }
+}
+
+// curl_easy_perform would sleep for a second whenever an FTP server answers before libcurl has begun to wait.
+CURLcode Curl::drive() {
+  constexpr int kLongestNap = 100;
+  const CurlLibrary& curl = libcurl();
+  CURLM* multi = connections_.get();
+  if (curl.multi_add_handle(multi, handle_.get()) != CURLM_OK) return CURLE_FAILED_INIT;
+  int running = 0;
+  for (int nap = 1, woken = 0; curl.multi_perform(multi, &running) == CURLM_OK && running > 0;) {
+    if (curl.multi_poll(multi, nullptr, 0, nap, &woken) != CURLM_OK) break;
+    nap = woken > 0 ? 1 : std::min(2 * nap, kLongestNap);
+  }
+  const CURLMsg* end = curl.multi_info_read(multi, &running);
+  const CURLcode code = end != nullptr ? end->data.result : CURLE_FAILED_INIT;
+  file_sent_ = false;
+  curl.multi_remove_handle(multi, handle_.get());
+  return code;
 }
 
 CURLcode Curl::attempt() {
   problem_[0] = 0;
-  code_ = libcurl().easy_perform(handle_.get());
+  code_ = drive();
   sink_ = nullptr;
   header_sink_ = [](std::string_view) {};
   if (thrown_) std::rethrow_exception(std::exchange(thrown_, nullptr));
@@ -214,6 +270,12 @@ long Curl::status() const {
   long status = 0;
   libcurl().easy_getinfo(handle_.get(), CURLINFO_RESPONSE_CODE, &status);
   return status;
+}
+
+std::int64_t Curl::stated_size() const {
+  curl_off_t size = -1;
+  libcurl().easy_getinfo(handle_.get(), CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &size);
+  return size;
 }
 
 std::string Curl::redirection() const {

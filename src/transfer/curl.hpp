@@ -18,9 +18,15 @@ struct CurlLibrary {
   decltype(&::curl_easy_cleanup) easy_cleanup;
   decltype(&::curl_easy_reset) easy_reset;
   decltype(&::curl_easy_setopt) easy_setopt;
-  decltype(&::curl_easy_perform) easy_perform;
   decltype(&::curl_easy_getinfo) easy_getinfo;
   decltype(&::curl_easy_strerror) easy_strerror;
+  decltype(&::curl_multi_init) multi_init;
+  decltype(&::curl_multi_cleanup) multi_cleanup;
+  decltype(&::curl_multi_add_handle) multi_add_handle;
+  decltype(&::curl_multi_remove_handle) multi_remove_handle;
+  decltype(&::curl_multi_perform) multi_perform;
+  decltype(&::curl_multi_poll) multi_poll;
+  decltype(&::curl_multi_info_read) multi_info_read;
   decltype(&::curl_slist_append) slist_append;
   decltype(&::curl_slist_free_all) slist_free_all;
   decltype(&::curl_url) url;
@@ -61,6 +67,8 @@ class Curl {
   void perform();
   // The server's last status.
   long status() const;
+  // The size that the server gave for the file; -1 if none.
+  std::int64_t stated_size() const;
   // Where the server pointed to; empty if nowhere.
   std::string redirection() const;
 
@@ -68,6 +76,8 @@ class Curl {
   using List = std::unique_ptr<curl_slist, decltype(&::curl_slist_free_all)>;
 
   void upload(std::int64_t size);
+  CURLcode drive();
+  void close_socket(int socket) const;
   template <typename Work>
   std::size_t guarded(std::size_t failure, Work work);
 
@@ -78,8 +88,11 @@ class Curl {
   Sink header_sink_;
   std::function<std::size_t(char*, std::size_t)> source_;
   bool (*cancelled_)() = nullptr;
+  Millis patience_ = 0;
+  bool file_sent_ = false;  // by the request in hand
   std::vector<List> lists_;
   // Last, as closing a connection may still call on the rest.
+  std::unique_ptr<CURLM, decltype(&::curl_multi_cleanup)> connections_;
   std::unique_ptr<CURL, decltype(&::curl_easy_cleanup)> handle_;
 };
 

@@ -159,6 +159,13 @@ void RemoteFolder::upload_draft(const fs::path& file, const std::string& name, b
   curl_->set(CURLOPT_TRANSFERTEXT, static_cast<long>(place_.text));
   curl_->set(CURLOPT_CRLF, static_cast<long>(place_.text));
   if (curl_->attempt() != CURLE_OK) fail_to("write", name);
+  if (is_sftp() || place_.text) return;
+  // FTP cannot tell a broken connection from the end of a file. Not every server says the size.
+  start(draft_name(name));
+  curl_->set(CURLOPT_NOBODY, 1L);
+  const std::int64_t size = curl_->attempt() == CURLE_OK ? curl_->stated_size() : -1;
+  if (size >= 0 && static_cast<std::uintmax_t>(size) != fs::file_size(file))
+    fail("the server has {} of the {} bytes of {}", size, fs::file_size(file), describe(name));
 }
 
 bool RemoteFolder::attempt_command(const char* ftp, const char* sftp, const std::string& path,
