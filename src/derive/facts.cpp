@@ -191,7 +191,11 @@ Mapping derive_in_isolation(const std::string& facts, const Remembered& remember
   if (child < 0) fail_errno("cannot start a process");
   if (child == 0) derive_as_child(facts, remembered, answer);
   const int status = wait_for(child);
-  if (status == 0) return Json::parse(read_memory_file(answer));
+  try {
+    if (status == 0) return Json::parse(read_memory_file(answer));
+  } catch (const std::exception& error) {
+    return {.writes = {{.mode = "unknown", .unknown = fmt::format("its mapping cannot be read: {}", error.what())}}};
+  }
   return {.writes = {{.mode = "unknown", .unknown = "the analysis of its SQL " + describe_exit(status)}}};
 }
 

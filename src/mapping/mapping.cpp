@@ -64,6 +64,18 @@ std::string digest_of(std::string_view text) { return fmt::format("{:016x}", XXH
 void to_json(Json& json, const ColumnRef& column) { json = Json::array({column.object, column.column}); }
 void from_json(const Json& json, ColumnRef& column) { column = {json.at(0), json.at(1)}; }
 
+// Left to itself, the library would take a pair of columns for an object.
+void to_json(Json& json, const Lookup& lookup) {
+  json["table"] = lookup.table;
+  Json& keys = json["keys"] = Json::array();
+  for (const auto& [given, own] : lookup.keys) keys.push_back(Json::array({given, own}));
+}
+
+void from_json(const Json& json, Lookup& lookup) {
+  json.at("table").get_to(lookup.table);
+  json.at("keys").get_to(lookup.keys);
+}
+
 #define ETL_MEMBERS_AS_JSON(Type, ...)                                                                          \
   void to_json(Json& nlohmann_json_j, const Type& nlohmann_json_t) {                                            \
     NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__))                                    \
@@ -72,7 +84,6 @@ void from_json(const Json& json, ColumnRef& column) { column = {json.at(0), json
     NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, __VA_ARGS__))                                  \
   }
 
-ETL_MEMBERS_AS_JSON(Lookup, table, keys)
 ETL_MEMBERS_AS_JSON(Rule, column, sources, expression, via, lookups, unknown)
 ETL_MEMBERS_AS_JSON(Selection, reads, deciding, filters, joins, groups)
 ETL_MEMBERS_AS_JSON(Write, target, mode, rules, rows, unknown)
