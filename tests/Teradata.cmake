@@ -1,4 +1,4 @@
-etl_tests(teradata_tests teradata/suite etl_test_rig etl_data_test_support etl_teradata)
+etl_tests(teradata_tests teradata/suite etl_test_rig etl_data_test_support etl_teradata etl_intake)
 add_dependencies(teradata_tests daemons etlagent etlteradata)
 add_dependencies(conformance_tests etlteradata)
 add_dependencies(load_bench etlteradata)

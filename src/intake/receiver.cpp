@@ -108,10 +108,7 @@ class Receiver {
     sync_all(paths);
     const Json answers = master_.call("intake.admit", {{"deliveries", std::move(deliveries)}});
     for (std::size_t i = 0; i < offers.size(); ++i) {
-      const Json answer = answers.at(i).is_string()
-                              ? Json{{"reason", answers[i]},
-                                     {"correction", answers[i].get<std::string>().starts_with("it is a correction")}}
-                              : answers[i];
+      const Json& answer = answers.at(i);
       const std::string reason = answer.at("reason");
       if (answer.at("correction") == true) {
         hold_correction(offers[i], reason);

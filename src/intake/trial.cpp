@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include "base/error.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
 #include "step/protocol.hpp"
@@ -27,8 +28,12 @@ Trial::Trial(const Home& home, const Json& plan, const fs::path& folder, const A
     request["files"].push_back(InputFile{folder / file.name, file.bytes, file.counted ? -1 : file.records});
   const Fd input = memory_file(dump_json(request));
   answer_ = memory_file();
-  reader_ = spawn({.argv = {install_prefix() / "lib/etlauto/etlprecheck"},
-                   .descriptors = {{0, input.get()}, {kStepAnswerFd, answer_.get()}}});
+  try {
+    reader_ = spawn({.argv = {install_prefix() / "lib/etlauto/etlprecheck"},
+                     .descriptors = {{0, input.get()}, {kStepAnswerFd, answer_.get()}}});
+  } catch (const Error& error) {
+    finding_ = {Finding::Outcome::Unknown, error.what()};
+  }
 }
 
 Trial::~Trial() {

@@ -28,6 +28,7 @@ bool RecordTest::holds(const std::string_view* record) const {
 FeedReader::FeedReader(const FeedFile& file, const fs::path& scratch_folder)
     : file_(file), name_(fs::path(file.feed.path).filename()) {
   const Feed& feed = file.feed;
+  if (fs::is_fifo(file.path)) fail("{} is a pipe, but a load may have to read its file twice", feed.path);
   FileFormat format{.encoding = file.encoding, .quote = feed.quote, .skip_rows = feed.skip_records};
   for (std::size_t i = 0; i < feed.fields.size(); ++i) {
     if (feed.delimiter.empty()) format.widths.push_back(feed.fields[i].width);

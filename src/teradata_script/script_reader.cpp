@@ -86,6 +86,12 @@ bool ScriptReader::next_command() {
 
 std::string ScriptReader::keyword() const { return word_after_dot(rest()); }
 
+std::size_t ScriptReader::line_end() {
+  if (position_ < known_line_.first || position_ > known_line_.second)
+    known_line_ = {position_, std::min(text_.find('\n', position_), text_.size())};
+  return known_line_.second;
+}
+
 void ScriptReader::within_line() { end_ = line_end(); }
 
 Statement ScriptReader::within_statement() {

@@ -84,7 +84,7 @@ class ScriptReader {
 
  private:
   std::string_view rest() const { return text_.substr(position_); }
-  std::size_t line_end() const { return std::min(text_.find('\n', position_), text_.size()); }
+  std::size_t line_end();
   Token token_here() const;
   [[noreturn]] void expected(std::string_view what);
   void refuse_swallowed_command(const Statement& statement) const;
@@ -95,6 +95,7 @@ class ScriptReader {
   std::size_t position_ = 0;
   std::size_t end_ = 0;
   std::size_t counted_ = 0;
+  std::pair<std::size_t, std::size_t> known_line_{1, 0};  // a stretch with no line feed, up to its line's end
   int line_ = 1;
 };
 
