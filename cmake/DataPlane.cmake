@@ -7,7 +7,7 @@ pkg_check_modules(LIBPQ REQUIRED IMPORTED_TARGET libpq)
 pkg_check_modules(HEADERS_ONLY REQUIRED libhwy libxxhash)
 
 etl_library(rows etl_base Threads::Threads)
-etl_library(formats etl_rows etl_step PkgConfig::PACKING)
+etl_library(formats etl_rows etl_step PkgConfig::PACKING simdjson)
 etl_library(warehouse etl_formats etl_home PkgConfig::ODBC SQLite::SQLite3 ${CMAKE_DL_LIBS})
 etl_library(host etl_warehouse)
 etl_library(loading etl_host)
@@ -23,6 +23,7 @@ foreach(part IN LISTS etl_data_parts)
   set_property(TARGET etldata APPEND PROPERTY LINK_DEPENDS $<TARGET_FILE:${part}>)
 endforeach()
 target_link_libraries(etldata PRIVATE etl_command PkgConfig::ODBC PkgConfig::PACKING SQLite::SQLite3 Threads::Threads
+                      simdjson
                       PUBLIC fmt::fmt nlohmann_json::nlohmann_json)
 target_include_directories(etldata PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 # Calls within it need no look-up when it is loaded.

@@ -66,42 +66,71 @@ void for_each_plugin_step(Json& files, const std::function<void(const PluginStep
   }
 }
 
-std::string as_utf8(const Fd& file, const PluginStep& at) {
+std::string as_utf8(const Fd& file, const std::string& file_name, const PluginStep& at) {
   const Json encoding = at.step.value("file_encoding", Json("UTF-8"));
   const std::string name = encoding.is_string() ? encoding.get<std::string>() : encoding.dump();
   Converted content;
   try {
-    content = convert_text(read_all(file.get(), at.file(), kLargestAttachment), name, "utf-8");
+    content = convert_text(read_all(file.get(), file_name, kLargestAttachment), name, "utf-8");
   } catch (const UsageError& error) {
     fail("{}: {}", at.where, error.what());
   }
   if (!content.whole || content.text.find('\0') != std::string::npos) {
     fail(R"({}: line {} of {} is not {}; save it as UTF-8, or name its encoding in the step's "file_encoding")",
-         at.where, content.whole ? 1 : std::ranges::count(content.text, '\n') + 1, at.file(), name);
+         at.where, content.whole ? 1 : std::ranges::count(content.text, '\n') + 1, file_name, name);
   }
   return std::string(without_bom(content.text));
 }
 
-// `find` returns no descriptor to leave the file for later.
-void attach(const PluginStep& at, const std::function<Fd()>& find) {
-  const std::string name = at.file();
-  if (name.empty() || (at.job.contains("attachments") && !at.job["attachments"].is_object())) return;
-  if (!at.job.contains("attachments") || !at.job["attachments"].contains(name)) {
-    const Fd file = find();
-    if (!file) return;
-    at.job["attachments"][name] = as_utf8(file, at);
-  }
-  at.step.erase("file_encoding");
+// It returns no descriptor to leave the file for later.
+using FindFile = std::function<Fd(const std::string& name)>;
+
+// Returns whether the job now has the file.
+bool attach_one(const PluginStep& at, const std::string& name, const FindFile& find) {
+  if (at.job.contains("attachments") && at.job["attachments"].contains(name)) return true;
+  const Fd file = find(name);
+  if (file) at.job["attachments"][name] = as_utf8(file, name, at);
+  return static_cast<bool>(file);
 }
 
-Fd open_in_job_folder(const Home& home, const PluginStep& at) {
+// The plugin reports a flow that is malformed, or calls itself.
+bool attach_subflows(const PluginStep& at, const Json& flow, const fs::path& folder, const FindFile& find,
+                     std::set<std::string>& seen) {
+  bool all = true;
+  const Json& steps = flow.contains("steps") ? flow["steps"] : flow;
+  for (const Json& step : steps) {
+    if (!has_text(step, "subflow")) continue;
+    const fs::path name = (folder / step["subflow"].get<std::string>()).lexically_normal();
+    if (!seen.insert(name).second) continue;
+    all = attach_one(at, name, find) && has_text(at.job["attachments"], name.c_str()) &&
+          attach_subflows(at, parse_user_json(at.job["attachments"][name].get<std::string>(), name), name.parent_path(),
+                          find, seen) &&
+          all;
+  }
+  return all;
+}
+
+void attach(const PluginStep& at, const FindFile& find) {
+  const fs::path name = at.file();
+  if (at.job.contains("attachments") && !at.job["attachments"].is_object()) return;
+  bool all = name.empty() || attach_one(at, name, find);
+  if (std::set<std::string> seen; all && at.step["plugin"] == "flow") {
+    const bool in_file = name.extension() == ".json" && has_text(at.job["attachments"], name.c_str());
+    const Json flow = in_file ? parse_user_json(at.job["attachments"][name].get<std::string>(), name)
+                              : at.step.value("steps", Json());
+    all = attach_subflows(at, flow, name.parent_path(), find, seen);
+  }
+  if (all && !name.empty()) at.step.erase("file_encoding");
+}
+
+Fd open_in_job_folder(const Home& home, const PluginStep& at, const std::string& file) {
   const fs::path system = home.app() / read_name(at.system, at.where);
   const fs::path job = read_name(at.job_name, at.where);
-  for (const fs::path& name : {job / at.file(), job / "bin" / at.file()}) {
+  for (const fs::path& name : {job / file, job / "bin" / file}) {
     if (std::error_code absent; name.is_relative() && fs::is_regular_file(system / name, absent))
       return open_beneath(system, name);
   }
-  fail(R"({}: "file" {} is neither beside the job file nor in {})", at.where, at.file(), (system / job).native());
+  fail(R"({}: "file" {} is neither beside the job file nor in {})", at.where, file, (system / job).native());
 }
 
 void ask_plugins(const Home& home, const std::vector<StepCheck>& checks, const std::vector<std::string>& places) {
@@ -123,9 +152,15 @@ void ask_plugins(const Home& home, const std::vector<StepCheck>& checks, const s
 
 void attach_neighbouring_files(Json& files) {
   for_each_plugin_step(files, [](const PluginStep& at) {
-    attach(at, [&] {
-      const fs::path path = at.job_file.parent_path() / at.file();
-      return fs::is_regular_file(path) ? open_file(path, O_RDONLY) : Fd();
+    attach(at, [&](const std::string& name) {
+      const fs::path path = at.job_file.parent_path() / name;
+      if (!fs::is_regular_file(path)) return Fd();
+      // Kettle's files name each other through variables, so those that this one calls are found only as it runs.
+      const std::string ending = to_lower(path.extension().native());
+      if ((ending == ".kjb" || ending == ".ktr") && !at.step.contains("folder")) {
+        at.step["folder"] = fs::absolute(at.job_file).parent_path().lexically_normal();
+      }
+      return open_file(path, O_RDONLY);
     });
   });
 }
@@ -135,13 +170,18 @@ void check_job_steps(const Home& home, Json& files) {
   std::vector<StepCheck> checks;
   std::vector<std::string> places;
   for_each_plugin_step(files, [&](const PluginStep& at) {
-    attach(at, [&] { return open_in_job_folder(home, at); });
+    attach(at, [&](const std::string& name) { return open_in_job_folder(home, at, name); });
     StepCheck check;
     if (const std::string name = at.file(); !name.empty()) {
       if (!has_text(at.job["attachments"], name.c_str())) return;
       check.attachments[name] = at.job["attachments"][name];
     }
     const Step parsed = read_step(at.step, at.where);
+    if (parsed.plugin == "flow" && at.job.contains("attachments")) {
+      for (const auto& item : at.job["attachments"].items()) {
+        if (item.value().is_string()) check.attachments[item.key()] = item.value();
+      }
+    }
     check.plugin = parsed.plugin;
     check.options = Json::parse(parsed.options);
     if (!seen.insert(dump_json(check)).second) return;

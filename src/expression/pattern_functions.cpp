@@ -7,7 +7,7 @@ namespace etl::flow {
 namespace {
 
 template <typename Work>
-Signature on_first_argument(const Type& result, Work work) {
+Signature on_first_argument(const Type& result, const Work& work) {
   Signature signature = row_by_row(result, work);
   signature.arguments = 1;
   return signature;

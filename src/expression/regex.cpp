@@ -26,8 +26,7 @@ std::string regex_message(int code) {
 Compiled compile_regex(std::string_view pattern, std::uint32_t options) {
   int code = 0;
   PCRE2_SIZE place = 0;
-  Compiled compiled(pcre2_compile(regex_units(pattern), pattern.size(), PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | options,
-                                  &code, &place, nullptr),
+  Compiled compiled(pcre2_compile(regex_units(pattern), pattern.size(), PCRE2_UTF | options, &code, &place, nullptr),
                     pcre2_code_free);
   if (!compiled)
     fail("{} is not a regular expression: {} at byte {}", data::shown(pattern), regex_message(code), place);
@@ -38,6 +37,7 @@ Compiled compile_regex(std::string_view pattern, std::uint32_t options) {
 struct MatchMemory {
   MatchMemory() { pcre2_jit_stack_assign(context.get(), nullptr, stack.get()); }
 
+  std::string_view checked;  // the last text that was found to be UTF-8
   std::unique_ptr<pcre2_match_data, decltype(&pcre2_match_data_free)> found{
       pcre2_match_data_create(kMostGroups + 1, nullptr), pcre2_match_data_free};
   std::unique_ptr<pcre2_jit_stack, decltype(&pcre2_jit_stack_free)> stack{
@@ -53,8 +53,12 @@ MatchMemory& match_memory() {
 
 bool run_match(const Compiled& code, std::string_view text, std::size_t from) {
   MatchMemory& memory = match_memory();
-  const int status =
-      pcre2_match(code.get(), regex_units(text), text.size(), from, 0, memory.found.get(), memory.context.get());
+  // A search that goes on in the same text need not check all the rest of it again.
+  const bool checked = from > 0 && text.begin() == memory.checked.begin() && text.end() == memory.checked.end() &&
+                       (from == text.size() || (text[from] & 0xC0) != 0x80);
+  const int status = pcre2_match(code.get(), regex_units(text), text.size(), from, checked ? PCRE2_NO_UTF_CHECK : 0,
+                                 memory.found.get(), memory.context.get());
+  if (from == 0) memory.checked = status < PCRE2_ERROR_NOMATCH ? std::string_view() : text;
   if (status < PCRE2_ERROR_NOMATCH) throw RowError("the regular expression gave up: " + regex_message(status), "regex");
   return status >= 0;
 }

@@ -1,5 +1,8 @@
 // Between rows of text and columns.
 
+#include <algorithm>
+#include <utility>
+
 #include "expression/conversion.hpp"
 
 namespace etl::flow {
@@ -16,6 +19,23 @@ void parse_with_care(std::string_view text, std::size_t row, const Field& field,
   } catch (const RowError& error) {
     faults.add(row, error, field.name);
     column.set_null(row);
+  }
+}
+
+// The column has room for them all.
+void copy_texts(const std::string_view* texts, std::size_t stride, Column& column) {
+  char* const out = column.data();
+  std::int32_t* const offsets = column.offsets();
+  std::size_t end = 0;
+  for (std::size_t row = 0, count = column.size(); row < count; ++row) {
+    const std::string_view text = texts[row * stride];
+    if (data::is_null(text)) {
+      column.set_null(row);
+      continue;
+    }
+    data::copy_bytes(out + end, text);
+    end += text.size();
+    offsets[row + 1] = static_cast<std::int32_t>(end);
   }
 }
 
@@ -43,20 +63,23 @@ ColumnPtr parse_column(const data::TextRows& rows, std::size_t position, const F
     return made;
   }
   std::size_t bytes = 0;
-  for (std::size_t row = 0; row < count; ++row) bytes += text[row * width].size();
+  std::size_t longest = 0;
+  std::size_t shortest = SIZE_MAX;
+  for (std::size_t row = 0; row < count; ++row) {
+    const std::size_t size = text[row * width].size();
+    bytes += size;
+    longest = std::max(longest, size);
+    shortest = std::min(shortest, size);
+  }
   column.reserve_bytes(bytes);
   const bool only_length_counts = (type.kind == Kind::Text || type.kind == Kind::Other) && !type.stored_as_number;
-  const std::size_t surely_fits = type.length > 0 ? type.length : SIZE_MAX;
-  for (std::size_t row = 0; row < count; ++row) {
-    const std::string_view value = text[row * width];
-    if (data::is_null(value) && field.nullable) {
-      column.set_null(row);
-    } else if (only_length_counts && value.size() <= surely_fits && !data::is_null(value)) {
-      column.set_bytes(row, value);
-    } else {
-      parse_with_care(value, row, field, notation, column, faults);
-    }
+  const bool all_fit = only_length_counts && (type.length == 0 || std::cmp_less_equal(longest, type.length));
+  if (all_fit && (field.nullable || shortest > 0)) {
+    copy_texts(text, width, column);
+    return made;
   }
+  for (std::size_t row = 0; row < count; ++row)
+    parse_with_care(text[row * width], row, field, notation, column, faults);
   return made;
 }
 

@@ -22,7 +22,9 @@ Token Tokens::quoted(Token::Sort sort, std::size_t begin) const {
   const char quote = text_[begin];
   Token token{sort, {}, begin};
   for (std::size_t at = begin + 1; at < text_.size(); ++at) {
-    if (text_[at] == quote && (++at == text_.size() || text_[at] != quote)) {
+    const bool on_quote = text_[at] == quote;
+    at += on_quote ? 1 : 0;
+    if (on_quote && !text_.substr(at).starts_with(quote)) {
       token.end = at;
       return token;
     }

@@ -1,5 +1,7 @@
 #include "flow/chain.hpp"
 
+#include <ranges>
+
 #include "flow/registry.hpp"
 
 namespace etl::flow {
@@ -48,7 +50,8 @@ Schema Chain::bind(Binding& binding) {
 
 void Chain::add(OperatorPtr link) {
   Binding& outer = *binding_;
-  Binding inner{outer.context, outer.step, outer.has_input || !links_.empty(), fields_, outer.sides, outer.keeps_rejects, fields_};
+  Binding inner{outer.context,       outer.step, outer.has_input || !links_.empty(), fields_, outer.sides,
+                outer.keeps_rejects, fields_};
   auto made = std::make_unique<Link>();
   made->input_width = fields_.size();
   fields_ = link->bind(inner);
@@ -71,17 +74,16 @@ void Chain::add(OperatorPtr link) {
 
 void Chain::add(const Json& step) { add(make_operator(step, "its translation", binding_->context)); }
 
-void Chain::prune(const std::vector<Needs>& outputs, Needs& input, std::vector<Needs>& /*sides*/) {
+void Chain::prune(const std::vector<Needs>& outputs, Needs& input, std::vector<Needs>& sides) {
   Needs needs = outputs[0];
-  for (auto link = links_.rbegin(); link != links_.rend(); ++link) {
-    const Link& each = **link;
+  for (const auto& link : std::views::reverse(links_)) {
+    const Link& each = *link;
     std::vector<Needs> used{needs};
     for (std::size_t i = 0; i < each.output_count; ++i) used.push_back(outputs[each.first_output + i]);
     needs.assign(each.input_width, true);
     // Several links may read the sides, so those stay whole.
-    std::vector<Needs> sides;
-    for (const Schema& side : binding_->sides) sides.emplace_back(side.size(), true);
-    each.op->prune(used, needs, sides);
+    std::vector<Needs> whole = sides;
+    each.op->prune(used, needs, whole);
     for (const auto& field : each.rejected) {
       if (each.rejects_its_input && field.second) needs[*field.second] = true;
     }
@@ -96,7 +98,7 @@ void Chain::open(Port& port) {
 
 // From the last, so that each is ready for what the one before it emits.
 void Chain::start(Port& /*port*/) {
-  for (auto link = links_.rbegin(); link != links_.rend(); ++link) (*link)->op->start(**link);
+  for (const auto& link : std::views::reverse(links_)) link->op->start(*link);
 }
 
 void Chain::push(const Chunk& chunk, Port& port) {

@@ -1,6 +1,7 @@
 #include "flow/engine.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "base/text.hpp"
@@ -41,7 +42,8 @@ class StepOrder {
     std::vector<std::string> names;
     names.reserve(steps_.size());
     for (const Step& step : steps_) names.push_back(step.name);
-    fail("{}there is no step \"{}\"{}", asker.empty() ? "" : fmt::format("step \"{}\": ", asker), name, suggestion(name, names));
+    fail("{}there is no step \"{}\"{}", asker.empty() ? "" : fmt::format("step \"{}\": ", asker), name,
+         suggestion(name, names));
   }
 
   const std::vector<Step>& steps_;
@@ -107,9 +109,9 @@ void Engine::bind() {
 }
 
 void Engine::open(std::size_t memory) {
-  for (auto each = nodes_.rbegin(); each != nodes_.rend(); ++each) (*each)->prune();
+  for (const auto& each : std::views::reverse(nodes_)) each->prune();
   for (const auto& each : nodes_) each->open(memory);
-  for (auto each = nodes_.rbegin(); each != nodes_.rend(); ++each) (*each)->advance();
+  for (const auto& each : std::views::reverse(nodes_)) each->advance();
 }
 
 void Engine::drain(const Node* held) {

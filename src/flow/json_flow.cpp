@@ -22,7 +22,7 @@ ErrorLimit read_error_limit(const ObjectReader& wiring) {
   const std::string text = *given;
   double percent = -1;
   const char* end = std::from_chars(text.data(), text.data() + text.size(), percent).ptr;
-  if (std::string_view(end) != "%" || !(percent >= 0 && percent <= 100)) {
+  if (std::string_view(end) != "%" || !data::is_digit(text[0]) || percent > 100) {
     wiring.reject("max_errors", R"(must be a count, or a share such as "0.5%")");
   }
   return {.percent = percent};

@@ -17,12 +17,15 @@ Node::Edge& Node::connect(Node& from, const std::string& output) {
   const auto found = std::ranges::find(from.outputs_, output, &Output::name);
   if (found == from.outputs_.end()) {
     std::vector<std::string> names;
+    names.reserve(from.outputs_.size());
     for (const Output& each : from.outputs_) names.push_back(each.name);
     names.erase(names.begin());
-    fail("step \"{}\" has no output \"{}\"; besides its own name it has: {}", from.step_.name, output, join(names, ", "));
+    fail("step \"{}\" has no output \"{}\"; besides its own name it has: {}", from.step_.name, output,
+         join(names, ", "));
   }
   from.dependants_.push_back(this);
-  Edge& edge = *found->edges.emplace_back(std::make_unique<Edge>(Edge{&from, std::size_t(found - from.outputs_.begin()), this}));
+  Edge& edge =
+      *found->edges.emplace_back(std::make_unique<Edge>(Edge{&from, std::size_t(found - from.outputs_.begin()), this}));
   edge.positions.resize(found->fields.size());
   std::iota(edge.positions.begin(), edge.positions.end(), 0);
   return edge;
@@ -97,6 +100,7 @@ void Node::prune() {
   for (const Output& output : std::span(outputs_).first(outputs_.size() - 1)) used.push_back(output.needs);
   input_needs_.assign(binding_.input.size(), true);
   std::vector<Needs> sides;
+  sides.reserve(binding_.sides.size());
   for (const Schema& side : binding_.sides) sides.emplace_back(side.size(), true);
   step_.op->prune(used, input_needs_, sides);
   if (binding_.keeps_rejects) input_needs_.assign(binding_.input.size(), true);

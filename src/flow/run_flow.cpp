@@ -52,7 +52,8 @@ void show_preview(Engine& engine, const std::string& step, const Session& sessio
   node.tap = [&](const Chunk& chunk) {
     const std::int64_t count = std::min(left, static_cast<std::int64_t>(chunk.rows));
     session.preview.show(*node.fields(), slice(chunk, 0, count));
-    if ((left -= count) == 0) throw EnoughRows();
+    left -= count;
+    if (left == 0) throw EnoughRows();
   };
   try {
     run_engine(engine, session);
@@ -89,7 +90,8 @@ void run_flow(Graph graph, Context& context, FlowCounts* counts) {
   Millis shown = began;
   const auto show = [&] {
     shown = steady_clock();
-    if (outermost && session.watch) session.watch(draw_flow(engine, name, static_cast<double>(shown - began) / kSecond));
+    if (outermost && session.watch)
+      session.watch(draw_flow(engine, name, static_cast<double>(shown - began) / kSecond));
   };
   engine.pulse = [&] { steady_clock() - shown < kWatchInterval ? void() : show(); };
   try {

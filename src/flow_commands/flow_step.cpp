@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "etlauto/plugin.h"
 #include "expression/expression.hpp"
+#include "flow_lineage/trail_notes.hpp"
 #include "host/step_context.hpp"
 
 namespace etl::flow {
@@ -49,7 +50,7 @@ FlowStep::FlowStep(data::StepContext& step, const ObjectReader& options)
     : step_(step), parameters_(read_parameters(options)), memory_(options.text("memory")) {
   if (options.has("file") == options.has("steps")) options.reject("file", "or \"steps\" is required, but not both");
   const fs::path name = options.text("file", "flow.json");
-  file_.path = job_folder(step.request) / name;
+  file_.path = (options.has("folder") ? step.request.home / options.text("folder") : job_folder(step.request)) / name;
   stored_folder_ = name.parent_path();
   if (options.has("steps")) file_.text = dump_json({{"steps", *options.find("steps")}});
   if (step.attachment() != nullptr) file_.text = *step.attachment();
@@ -95,6 +96,7 @@ void FlowStep::run() {
   };
   Context context = context_for(session);
   run_and_commit(file_, context);
+  note_trail(step_, session.trail);
 }
 
 }  // namespace etl::flow

@@ -14,7 +14,7 @@ void run_and_commit(const FlowFile& file, Context& context);
 class FlowStep {
  public:
   static const std::uint32_t kFlags;
-  static std::vector<std::string_view> keys() { return {"file", "steps", "params", "memory"}; }
+  static std::vector<std::string_view> keys() { return {"file", "steps", "params", "memory", "folder"}; }
 
   FlowStep(data::StepContext& step, const ObjectReader& options);
 

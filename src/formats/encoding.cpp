@@ -1,8 +1,9 @@
 #include "formats/encoding.hpp"
 
+#include <simdjson.h>
+
 #include <algorithm>
 #include <boost/locale/utf.hpp>
-#include <cstring>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -32,20 +33,15 @@ std::size_t convert(iconv_t handle, std::string_view& input, std::string& output
   }
 }
 
-std::size_t find_invalid_utf8(std::string_view text, std::size_t from) {
+void mark_invalid_utf8(std::string& text) {
   namespace utf = boost::locale::utf;
-  constexpr std::uint64_t kHighBits = 0x8080808080808080;
-  const char* at = text.begin() + from;
-  while (at != text.end()) {
-    if (std::uint64_t word = 0; text.end() - at >= 8 && (std::memcpy(&word, at, 8), (word & kHighBits) == 0)) {
-      at += 8;
-      continue;
-    }
-    const char* const start = at;
+  for (auto at = text.begin(); at != text.end();) {
+    const auto start = at;
     const utf::code_point point = utf::utf_traits<char>::decode(at, text.end());
-    if (point == utf::illegal || point == utf::incomplete) return start - text.begin();
+    if (point != utf::illegal && point != utf::incomplete) continue;
+    *start = kBadByte;
+    at = start + 1;
   }
-  return std::string_view::npos;
 }
 
 }  // namespace
@@ -60,7 +56,7 @@ bool is_known_encoding(const std::string& name) {
   return handle != nullptr && ::iconv_close(handle) == 0;
 }
 
-bool is_valid_utf8(std::string_view text) { return find_invalid_utf8(text, 0) == std::string_view::npos; }
+bool is_valid_utf8(std::string_view text) { return simdjson::validate_utf8(text); }
 
 Encoding::Encoding(std::string name) : name_(std::move(name)) {
   if (is_utf8_name(name_)) return;
@@ -86,8 +82,8 @@ bool Encoding::decode(std::string_view bytes, std::string& text) {
     text.resize(used);
   } else {
     text.assign(bytes);
-    for (std::size_t at = 0; (at = find_invalid_utf8(text, at)) != std::string::npos; clean = false)
-      text[at++] = kBadByte;
+    clean = is_valid_utf8(text);
+    if (!clean) mark_invalid_utf8(text);
   }
   for (std::size_t at = 0; (at = text.find('\0', at)) != std::string::npos; clean = false) text[at] = kBadByte;
   return clean;

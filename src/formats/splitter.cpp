@@ -1,6 +1,7 @@
 #include "formats/splitter.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "formats/marks.hpp"
@@ -40,12 +41,20 @@ inline std::string_view Splitter::bare_field(std::size_t begin, std::size_t end)
 
 // Every mark ends a field.
 void Splitter::split_plain(std::vector<std::string_view>& fields) {
+  const char* const text = text_;
+  const char padding = padding_;
   const std::uint32_t* mark = mark_;
   std::size_t begin = position_;
-  do {
-    fields.push_back(bare_field(begin, *mark));
-    begin = *mark++ + 1;
-  } while (text_[begin - 1] != '\n');
+  for (; text[*mark] != '\n'; begin = *mark++ + 1) {
+    const std::size_t size = *mark - begin;
+    // Without a branch on emptiness, which comes at random.
+    const auto address = reinterpret_cast<std::uintptr_t>(text + begin) * static_cast<std::uintptr_t>(size != 0);
+    fields.emplace_back(std::bit_cast<const char*>(address), size);
+    if (text[*mark - (size != 0 ? 1 : 0)] == padding) [[unlikely]]
+      fields.back() = bare_field(begin, *mark);
+  }
+  fields.push_back(bare_field(begin, *mark));
+  begin = *mark++ + 1;
   mark_ = mark;
   position_ = begin;
   ++lines_;
@@ -112,7 +121,9 @@ Splitter::Outcome Splitter::split_general(std::vector<std::string_view>& fields)
       const auto field = escape_ == 0 ? read_quoted(at, lines) : read_escaped(at, lines, true);
       if (!field) return Outcome::OpenQuote;
       end = field_end(at);
-      if (std::string_view(text_ + at, end - at).find_first_not_of(text_[end] == '\n' ? " \r" : " ") != std::string_view::npos) outcome = Outcome::TextAfterQuote;
+      if (std::string_view(text_ + at, end - at).find_first_not_of(text_[end] == '\n' ? " \r" : " ") !=
+          std::string_view::npos)
+        outcome = Outcome::TextAfterQuote;
       fields.push_back(*field);
     } else {
       end = escape_ == 0 ? field_end(begin) : begin;

@@ -1,6 +1,7 @@
 // {"calculate": ["net = fee * 0.9", "tax = net * 0.06"]}
 
 #include <algorithm>
+#include <ranges>
 
 #include "flow/registry.hpp"
 #include "operators/setting_fields.hpp"
@@ -11,7 +12,8 @@ namespace {
 class Calculate final : public Operator {
  public:
   explicit Calculate(const ObjectReader& options) : assignments_(read_assignments(options, "calculate")) {
-    if (std::ranges::count(assignments_, "", &Assignment::name) > 0) options.reject("calculate", "takes items such as \"name = value\"");
+    if (std::ranges::count(assignments_, "", &Assignment::name) > 0)
+      options.reject("calculate", "takes items such as \"name = value\"");
   }
 
   Schema bind(Binding& binding) override {
@@ -27,10 +29,10 @@ class Calculate final : public Operator {
 
   void prune(const std::vector<Needs>& outputs, Needs& input, std::vector<Needs>& /*sides*/) override {
     Needs needs = outputs[0];
-    for (auto each = work_.rbegin(); each != work_.rend(); ++each) {
-      each->skipped = !needs[each->position] && each->value.harmless();
-      needs[each->position] = false;
-      if (!each->skipped) each->value.mark(needs);
+    for (Work& each : std::views::reverse(work_)) {
+      each.skipped = !needs[each.position] && each.value.harmless();
+      needs[each.position] = false;
+      if (!each.skipped) each.value.mark(needs);
     }
     needs.resize(input.size());
     input = needs;

@@ -61,7 +61,7 @@ struct KeyPart {
 
   char* put(std::size_t row, char* out) const {
     const bool null = column->is_null(row);
-    *out++ = !null ? 1 : order.nulls_last ? 2 : 0;
+    *out++ = static_cast<char>(!null ? 1 : order.nulls_last ? 2 : 0);
     if (null) return out;
     char* const begin = out;
     if (kind > Kind::WideDecimal) {
@@ -69,7 +69,8 @@ struct KeyPart {
     } else if (kind == Kind::WideDecimal) {
       out = put_key_digits(column->bytes(row), out);
     } else {
-      const std::uint64_t value = kind == Kind::Float ? ordered_real(column->number(row)) : column->number(row) ^ kSignBit;
+      const std::uint64_t value =
+          kind == Kind::Float ? ordered_real(column->number(row)) : column->number(row) ^ kSignBit;
       return put_key_number(order.descending ? ~value : value, out);
     }
     if (order.descending) invert_key(begin, out);
@@ -85,7 +86,8 @@ ColumnPtr encode_keys(const Chunk& values, const Schema& fields, std::span<const
   std::size_t room = 0;
   for (std::size_t i = 0; i < fields.size(); ++i) {
     const Column& column = *values.columns[i];
-    KeyPart& part = parts.emplace_back(KeyPart{&column, fields[i].type.kind, i < orders.size() ? orders[i] : KeyOrder{}});
+    KeyPart& part =
+        parts.emplace_back(KeyPart{&column, fields[i].type.kind, i < orders.size() ? orders[i] : KeyOrder{}});
     room += values.rows * kMostOverhead;
     if (!column.holds_bytes()) continue;
     const std::string_view all(column.data(), column.offsets()[values.rows]);
@@ -104,7 +106,9 @@ ColumnPtr encode_keys(const Chunk& values, const Schema& fields, std::span<const
   return keys;
 }
 
-ColumnPtr encode_numbers(const ColumnPtr& numbers, std::size_t rows) { return encode_keys({rows, {numbers}}, {{.type = kInteger}}); }
+ColumnPtr encode_numbers(const ColumnPtr& numbers, std::size_t rows) {
+  return encode_keys({rows, {numbers}}, {{.type = kInteger}});
+}
 
 ColumnPtr count_from(std::int64_t first, std::size_t rows) {
   auto numbers = std::make_shared<Column>(kInteger, rows);

@@ -16,10 +16,13 @@ void Column::grow_bytes(std::size_t count) {
 }
 
 void Column::mask(const std::uint8_t* validity) {
-  for (std::size_t at = 0; at < validity_.size(); ++at) {
-    for (unsigned nulls = ~validity[at] & 0xFFU; nulls != 0; nulls &= nulls - 1) {
-      const std::size_t row = at * 8 + std::countr_zero(nulls);
-      if (row < rows_) set_null(row);
+  for (std::size_t first = 0; first < rows_; first += 64) {
+    const std::size_t count = std::min<std::size_t>(64, rows_ - first);
+    std::uint64_t bits = 0;
+    count == 64 ? std::memcpy(&bits, validity + first / 8, 8)
+                : std::memcpy(&bits, validity + first / 8, (count + 7) / 8);
+    for (std::uint64_t nulls = ~bits & ~std::uint64_t{0} >> (64 - count); nulls != 0; nulls &= nulls - 1) {
+      set_null(first + std::countr_zero(nulls));
     }
   }
 }

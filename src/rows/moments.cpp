@@ -77,9 +77,21 @@ Problem read_moment(std::string_view text, Kind kind, std::string_view pattern, 
 }
 
 // Large unless both are digits.
-int two_digits(const char* text) {
+[[gnu::always_inline]] inline int two_digits(const char* text) {
   return is_digit(text[0]) && is_digit(text[1]) ? (text[0] - '0') * 10 + (text[1] - '0') : 100'000;
 }
+
+// The day on which each month starts, for the years that nearly all dates lie in.
+constexpr int kFirstTabledYear = 1900;
+constexpr int kTabledYears = 200;
+constexpr auto kMonthStarts = [] {
+  std::array<std::int32_t, kTabledYears * 12 + 1> starts{};
+  for (int i = 0; i < std::ssize(starts); ++i) {
+    const std::chrono::sys_days first = std::chrono::year(kFirstTabledYear + i / 12) / (i % 12 + 1) / 1;
+    starts[i] = static_cast<std::int32_t>(first.time_since_epoch().count());
+  }
+  return starts;
+}();
 
 char* write_two(unsigned number, char* out) {
   out[0] = static_cast<char>('0' + number / 10);
@@ -116,9 +128,12 @@ Problem parse_date(std::string_view text, const Type& /*type*/, const Notation& 
   if (text.size() == 10 && text[4] == '-' && text[7] == '-' && notation.date_format.empty()) {
     const char* digits = text.data();
     const int year = two_digits(digits) * 100 + two_digits(digits + 2);
-    if (const auto date = Date::from_parts(year, two_digits(digits + 5), two_digits(digits + 8))) {
-      value = date->days;
-      return Problem::None;
+    const int month = two_digits(digits + 5);
+    const int day = two_digits(digits + 8);
+    if (year >= kFirstTabledYear && year < kFirstTabledYear + kTabledYears && month >= 1 && month <= 12 && day >= 1) {
+      const std::int32_t* start = &kMonthStarts[(year - kFirstTabledYear) * 12 + month - 1];
+      value = start[0] + day - 1;
+      if (value < start[1]) return Problem::None;
     }
   }
   // Spreadsheets and some databases add midnight to a date.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <cstring>
 #include <limits>
 
 #include "base/text.hpp"
@@ -78,18 +79,72 @@ Problem read_real(std::string_view text, std::int64_t& value) {
   return prints_as_given() || prints_as_given(static_cast<int>(given.size()) - 1) ? Problem::None : Problem::WouldRound;
 }
 
-// The usual spelling: up to 18 digits, perhaps after a minus.
-bool read_plain_integer(std::string_view text, std::int64_t& value) {
-  const bool negative = !text.empty() && text[0] == '-';
-  text.remove_prefix(negative ? 1 : 0);
+// Up to 8 digits at once, as one word. `valid` is cleared if any byte is not a digit.
+inline std::uint64_t read_few_digits(const char* text, std::size_t count, bool& valid) {
+  constexpr std::uint64_t kZeros = 0x3030303030303030;
+  const auto load = [&](auto word, std::size_t at) {
+    std::memcpy(&word, text + at, sizeof word);
+    return static_cast<std::uint64_t>(word) << 8 * at;
+  };
+  // The loads overlap, so that none reads beyond the text.
+  std::uint64_t word =
+      count >= 4 ? load(std::uint32_t{}, 0) | load(std::uint32_t{}, count - 4)
+                 : load(std::uint8_t{}, 0) | load(std::uint8_t{}, count / 2) | load(std::uint8_t{}, count - 1);
+  word = (word ^ kZeros) << 8 * (8 - count);
+  valid &= ((word | (word + 0x0606060606060606)) & 0xF0F0F0F0F0F0F0F0) == 0;
+  word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
+  word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
+  return (word * 10000 + (word >> 32)) & 0xFFFFFFFF;
+}
+
+// 1 to 18 digits and nothing else.
+inline bool read_digits(std::string_view text, std::int64_t& value) {
   if (text.empty() || text.size() > kMaxNarrowDigits) return false;
-  std::int64_t magnitude = 0;
-  for (const char c : text) {
-    if (!is_digit(c)) return false;
-    magnitude = magnitude * 10 + (c - '0');
-  }
-  value = negative ? -magnitude : magnitude;
+  bool valid = true;
+  const std::size_t first = (text.size() - 1) % 8 + 1;
+  std::uint64_t number = read_few_digits(text.begin(), first, valid);
+  for (std::size_t at = first; at < text.size(); at += 8)
+    number = number * kPowersOfTen[8] + read_few_digits(text.begin() + at, 8, valid);
+  value = static_cast<std::int64_t>(number);
+  return valid;
+}
+
+// The usual spelling: digits, perhaps after a minus.
+inline bool read_plain_integer(std::string_view text, std::int64_t& value) {
+  const bool negative = text.starts_with('-');
+  if (!read_digits(text.substr(negative ? 1 : 0), value)) return false;
+  value = negative ? -value : value;
   return true;
+}
+
+// The usual spelling: just as many places as the type has, and surely within its range.
+bool read_plain_decimal(std::string_view text, const Type& type, char mark, std::int64_t& value) {
+  const auto places = static_cast<std::size_t>(type.scale);
+  const std::size_t most =
+      type.stored_as_number ? std::min<std::size_t>(type.precision, kDoubleDigits) : type.precision;
+  if (text.size() < places + 2 || text.size() > most + 1 || type.is_unsigned) return false;
+  const std::size_t point = text.size() - places - 1;
+  std::int64_t fraction = 0;
+  if (text[point] != mark || !read_plain_integer(text.substr(0, point), value) ||
+      !read_digits(text.substr(point + 1), fraction))
+    return false;
+  value = value * kPowersOfTen[places] + (text[0] == '-' ? -fraction : fraction);
+  return true;
+}
+
+[[gnu::noinline]] Problem read_unusual_integer(std::string_view text, const Notation& notation, std::int64_t& value) {
+  std::string scratch;
+  const auto digits = split_decimal(without_thousands(text, notation, scratch), notation.decimal_mark);
+  if (!digits) return Problem::Malformed;
+  if (!digits->fraction.empty()) return Problem::WouldRound;
+  // 1.000 is one or a thousand, depending on who wrote it.
+  if (notation.thousands == 0 && trim(text).ends_with(std::string{notation.decimal_mark} + "000") &&
+      !digits->whole.empty() && digits->whole.size() <= 3) {
+    return Problem::Malformed;
+  }
+  const auto whole = whole_value(*digits);
+  value = whole.value_or(0);
+  return whole ? Problem::None : Problem::OutOfRange;
 }
 
 }  // namespace
@@ -120,24 +175,14 @@ std::optional<DecimalDigits> split_decimal(std::string_view text, char mark) {
 
 Problem parse_whole_number(std::string_view text, const Type& type, const Notation& notation, std::int64_t& value) {
   if (!read_plain_integer(text, value)) {
-    std::string scratch;
-    const auto digits = split_decimal(without_thousands(text, notation, scratch), notation.decimal_mark);
-    if (!digits) return Problem::Malformed;
-    if (!digits->fraction.empty()) return Problem::WouldRound;
-    // 1.000 is one or a thousand, depending on who wrote it.
-    if (notation.thousands == 0 && trim(text).ends_with(std::string{notation.decimal_mark} + "000") &&
-        !digits->whole.empty() && digits->whole.size() <= 3) {
-      return Problem::Malformed;
-    }
-    const auto whole = whole_value(*digits);
-    if (!whole) return Problem::OutOfRange;
-    value = *whole;
+    if (const Problem problem = read_unusual_integer(text, notation, value); problem != Problem::None) return problem;
   }
   const std::int64_t overflow = value >> (type.is_unsigned ? type.bits : type.bits - 1);
   return overflow == 0 || (overflow == -1 && !type.is_unsigned) ? Problem::None : Problem::OutOfRange;
 }
 
 Problem parse_decimal(std::string_view text, const Type& type, const Notation& notation, std::int64_t& value) {
+  if (read_plain_decimal(text, type, notation.decimal_mark, value)) return Problem::None;
   std::string scratch;
   const auto digits = split_decimal(without_thousands(text, notation, scratch), notation.decimal_mark);
   if (!digits) return Problem::Malformed;

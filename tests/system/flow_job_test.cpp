@@ -1,0 +1,34 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "rig/live_site.hpp"
+
+namespace etl::test {
+namespace {
+
+using ::testing::HasSubstr;
+
+TEST(FlowJobs, RunTheFlowAndSubflowsThatWereApplied) {
+  LiveSite site;
+  const fs::path jobs =
+      site.job_file(R"({"name": "CLEAN", "source": "CDR", "steps": [{"plugin": "flow", "file": "flows/clean.json"}]})");
+  const fs::path flows = jobs.parent_path() / "flows";
+  fs::create_directories(flows / "parts");
+  write_file(flows / "clean.json",
+             R"([{"read": true, "fields": ["id integer", "city"]}, {"subflow": "parts/shout.json"},
+                                       {"write_table": "calls"}])");
+  write_file(flows / "parts/shout.json", R"j([{"input": true}, {"calculate": ["city = upper(town)"]}])j");
+  EXPECT_THAT(site.try_ctl({"apply", jobs}).err, HasSubstr("there is no field \"town\""));
+
+  write_file(flows / "parts/shout.json", R"j([{"input": true}, {"calculate": ["city = upper(city)"]}])j");
+  site.ctl({"apply", jobs});
+  fs::remove_all(flows);
+  site.sql("CREATE TABLE calls (id INTEGER, city TEXT)");
+  site.up();
+  site.deliver("CDR", "2024-06-01", "cdr.dat", "1|xian\n2|wuhan\n");
+  ASSERT_EQ(site.wait("CLEAN", "2024-06-01"), 0) << site.ctl({"logs", "T.CLEAN", "--date", "2024-06-01"});
+  EXPECT_EQ(site.sql("SELECT * FROM calls"), "1|XIAN\n2|WUHAN");
+}
+
+}  // namespace
+}  // namespace etl::test
