@@ -30,7 +30,7 @@ class DocumentRows {
   // The rows of a file are all delivered; those of a field may wait for `flush`.
   void read(const Document& document, std::uint32_t source);
   bool flush();
-  std::string describe(std::size_t row) const { return reader_->describe(records_.place(row)); }
+  std::string describe(std::int64_t place) const { return reader_->describe(place); }
 
  private:
   std::unique_ptr<DocumentReader> reader_;

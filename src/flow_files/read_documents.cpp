@@ -137,8 +137,10 @@ void ReadDocuments::reject_from_file(const DocumentRows::Block& block) {
       data::is_null(text) ? void(record += "null") : append_json_text(record, text);
     }
     record += ']';
-    rejects.push_back({document_.name(), block.places_before + (block.records.place(row) & UINT32_MAX), fault.field,
-                       fault.code, fault.reason, record, record});
+    const std::int64_t place = block.places_before + block.records.place(row);
+    const std::string where = rows_->describe(place);
+    const std::string reason = where.starts_with("line") ? fault.reason : fmt::format("{} ({})", fault.reason, where);
+    rejects.push_back({document_.name(), place & UINT32_MAX, fault.field, fault.code, reason, record, record});
   }
   reject_records(rejects, *port_);
 }

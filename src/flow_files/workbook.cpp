@@ -1,5 +1,7 @@
 #include "flow_files/workbook.hpp"
 
+#include <fcntl.h>
+
 #include <cmath>
 
 #include "base/error.hpp"
@@ -87,7 +89,11 @@ double to_serial(std::int64_t micros) {
 }
 
 std::unique_ptr<Workbook> open_workbook(const Document& document) {
-  const std::string start(bytes_of(document)().substr(0, 64));
+  std::string start(document.content.value_or("").substr(0, 64));
+  if (!document.content) {
+    start.resize(64);
+    start.resize(read_some(open_file(document.path, O_RDONLY).get(), start.data(), start.size(), document.path));
+  }
   const std::string name = document.name();
   if (start.starts_with(kCompoundFileMark)) return open_xls(hold_whole(bytes_of(document), name), name);
   if (!start.starts_with("PK")) {

@@ -38,7 +38,7 @@ class Script final : public Operator {
       : context_(context),
         declared_(options.has("fields") ? read_fields(options, "fields") : Schema()),
         code_(join(options.texts("script"), "\n")),
-        start_(join(options.texts("start"), "\n")),
+        start_(join(options.texts(options.has("generate") ? "generate" : "start"), "\n")),
         end_(join(options.texts("end"), "\n")) {
     try {
       engine_.guarded([&] {
@@ -252,6 +252,7 @@ class Script final : public Operator {
 };
 
 const OperatorKind kScript(kind_of<Script>("script", {"fields", "start", "end"}));
+const OperatorKind kGenerate(kind_of<Script>("generate", {"fields"}, Role::Source));
 
 }  // namespace
 }  // namespace etl::flow

@@ -44,7 +44,8 @@ void DocumentInput::set_reader(std::unique_ptr<flow::DocumentReader> reader) {
   rows_.emplace(std::move(reader), conversions_.size(), convert_all, [this](flow::DocumentRows::Block& block) {
     flow::Faults placed;
     for (auto [row, fault] : block.faults.rows()) {
-      if (!field_is_content_) fault.reason = fmt::format("{} {}: {}", document_, rows_->describe(row), fault.reason);
+      if (!field_is_content_)
+        fault.reason = fmt::format("{} {}: {}", document_, rows_->describe(block.records.place(row)), fault.reason);
       if (drops_faulty_rows_) step_.log(Level::Basic, fault.reason);
       placed.add(row, std::move(fault));
     }

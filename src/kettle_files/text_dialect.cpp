@@ -86,7 +86,7 @@ class TextCutter {
     }
   }
 
-  // Takes enclosures and escapes out, in place. Text after the closing enclosure belongs to the field.
+  // Takes enclosures and escapes out, in place. If text follows the closing enclosure, only the outermost two go.
   std::string_view unwrap(bool enclosed) {
     const std::string& enclosure = dialect_.enclosure;
     std::size_t at = at_ + (enclosed ? enclosure.size() : 0);
@@ -100,6 +100,7 @@ class TextCutter {
       return text_[at] == '\n' || stands_at(text_, at, "\r\n") ||
              (!enclosed && stands_at(text_, at, dialect_.separator));
     };
+    bool goes_on = false;
     while (!ends()) {
       if (const std::size_t size = escaped_size(at); size > 0) {
         at += dialect_.escape.size();
@@ -107,13 +108,16 @@ class TextCutter {
       } else if (enclosed && stands_at(text_, at, enclosure)) {
         at += enclosure.size();
         enclosed = stands_at(text_, at, enclosure);
-        if (enclosed) copy(enclosure.size());
+        goes_on = !enclosed && !ends();
+        if (goes_on) at -= enclosure.size();
+        if (enclosed || goes_on) copy(enclosure.size());
       } else {
         cut_.line_count += text_[at] == '\n' ? 1 : 0;
         copy(1);
       }
     }
     field_end(at);
+    if (goes_on && std::string_view(begin, out).ends_with(enclosure)) out -= enclosure.size();
     return {begin, out};
   }
 

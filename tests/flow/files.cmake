@@ -1,0 +1,1 @@
+etl_tests(flow_file_tests flow/files etl_flow_test_support)
