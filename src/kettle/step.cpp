@@ -40,7 +40,7 @@ const StepKind* find_step_kind(std::string_view type) {
 }
 
 std::string step_table() {
-  std::string table = "| Step type | Limits |\n|---|---|\n";
+  std::string table = "| Step type | Not supported |\n|---|---|\n";
   for (const auto& [key, kind] : kinds_by_type()) {
     if (kind.type != kDatabaseSequence) table += fmt::format("| `{}` | {} |\n", kind.type, kind.limits);
   }

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "kettle/plumbing.hpp"
+#include "kettle/rows.hpp"
 
 namespace etl::kettle {
 namespace {
@@ -56,6 +57,10 @@ class Wiring {
   bool is_error(const Hop& hop) const {
     const Element& handler = nodes_[hop.from].on_error;
     return handler && handler.text("target_step") == hop.to_label;
+  }
+  // Rows of any fields may meet in it.
+  bool is_dead_end(std::size_t node) const {
+    return same_name(nodes_[node].xml.word("type"), "Dummy") && std::ranges::count(hops_, node, &Hop::from) == 0;
   }
   bool are_twins(const Hop& hop) const { return nodes_[hop.from].copies == nodes_[hop.to].copies; }
 
@@ -203,6 +208,10 @@ class Wiring {
         .name = step.name, .kind = step.xml.word("type"), .op = std::move(copy.op), .inputs_by_position = true};
     for (const auto& [hop, inlet] : copy.arrivals) {
       if (!is_side(*hop)) made.inputs.push_back(inlet);
+    }
+    if (made.inputs.size() > 1 && is_dead_end(node) && !step.previewing()) {
+      const auto no_fields = [](const Rows& rows) { rows.keep({}); };
+      for (flow::Inlet& inlet : made.inputs) inlet = add_hidden(step.name, chain(no_fields), {inlet});
     }
     for (const std::string& side : step.sides) {
       std::vector<flow::Inlet> inlets;

@@ -199,9 +199,8 @@ OperatorPtr translate_calculator(Step& step) {
   });
 }
 
-const StepKinds kCalculator{
-    {"Calculator", translate_calculator, Input::Needed,
-     "No Metaphone, Needleman-Wunsch, escaping of HTML, checks of XML or guessing of an encoding"}};
+const StepKinds kCalculator{{"Calculator", translate_calculator, Input::Needed,
+                             "Metaphone, Needleman-Wunsch, HTML's entities, checks of XML, guessing an encoding"}};
 
 }  // namespace
 }  // namespace etl::kettle

@@ -96,7 +96,7 @@ OperatorPtr translate_get_variable(Step& step) {
 }
 
 const StepKinds kConstants{{"Constant", translate_constant},
-                           {"RowGenerator", translate_generator, Input::Optional, "Not without end"},
+                           {"RowGenerator", translate_generator, Input::Optional, "Rows without end"},
                            {"DataGrid", translate_grid, Input::Optional},
                            {"GetVariable", translate_get_variable, Input::Optional}};
 

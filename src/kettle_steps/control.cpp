@@ -120,7 +120,7 @@ OperatorPtr translate_metrics(Step& step) {
 }
 
 const StepKinds kControl{{"WriteToLog", translate_log},
-                         {"Abort", translate_abort, Input::Needed, "Only with an error"},
+                         {"Abort", translate_abort, Input::Needed, "Stopping with no error"},
                          {"Delay", translate_delay},
                          {"BlockUntilStepsFinish", translate_wait},
                          {"StepsMetrics", translate_metrics, Input::Optional}};

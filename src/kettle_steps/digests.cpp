@@ -43,8 +43,8 @@ OperatorPtr translate_checksum(Step& step) {
 
 const flow::FunctionSet kDigests("kettle", {{"kettle_digest", bind_digest}});
 
-const StepKinds kChecksum{{"CheckSum", translate_checksum, Input::Needed,
-                           "MD5 and SHA in hexadecimal or as bytes, and not in compatibility mode"}};
+const StepKinds kChecksum{
+    {"CheckSum", translate_checksum, Input::Needed, "MD5 and SHA as plain text, or in compatibility mode"}};
 
 }  // namespace
 

@@ -166,8 +166,8 @@ class Executor : public flow::Operator {
 
 OperatorPtr translate_executor(Step& step) { return std::make_unique<Executor>(step); }
 
-const StepKinds kExecutors{{"TransExecutor", translate_executor, Input::Needed, "No groups by time"},
-                           {"JobExecutor", translate_executor, Input::Needed, "No groups by time"}};
+const StepKinds kExecutors{{"TransExecutor", translate_executor, Input::Needed, "Groups by time"},
+                           {"JobExecutor", translate_executor, Input::Needed, "Groups by time"}};
 
 }  // namespace
 }  // namespace etl::kettle

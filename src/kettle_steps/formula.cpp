@@ -244,7 +244,7 @@ OperatorPtr translate_formula(Step& step) {
 }
 
 const StepKinds kFormula{{"Formula", translate_formula, Input::Needed,
-                          "The common functions of logic, numbers, text and dates; a check names any other"}};
+                          "Functions beyond the common ones of logic, numbers, text and dates"}};
 
 }  // namespace
 }  // namespace etl::kettle

@@ -138,8 +138,8 @@ OperatorPtr translate_stream_lookup(Step& step) {
       std::string spelt;
       try {
         if (value.has("default"))
-          defaults[wanted.back().name] =
-              flow::cell_text(Parser(plain).convert(value.text("default"), scratch), plain.type, spelt);
+          defaults[wanted.back().name] = flow::cell_text(
+              Parser(plain).convert(step.variables->expand(value, "default"), scratch), plain.type, spelt);
       } catch (const flow::RowError& error) {
         // Kettle goes on with NULL.
         step.log(Level::Basic, fmt::format("the default of {} is not used: {}", name, error.what()));
@@ -217,7 +217,7 @@ OperatorPtr translate_priorities(Step& step) { return in_turn(step, names_in(ste
 
 const StepKinds kJoining{
     {"MergeJoin", translate_merge_join},
-    {"MultiwayMergeJoin", translate_multiway_join, Input::Needed, "An outer join of two inputs only"},
+    {"MultiwayMergeJoin", translate_multiway_join, Input::Needed, "An outer join of more than two inputs"},
     {"JoinRows", translate_cross_join},
     {"StreamLookup", translate_stream_lookup},
     {"MergeRows", translate_merge_rows},

@@ -160,7 +160,7 @@ const StepKinds kNumbering{
     {"Sequence", translate_sequence},
     {"FieldsChangeSequence", translate_change_sequence},
     {"CloneRow", translate_clone},
-    {"RandomValue", translate_random, Input::Optional, "No keys for HMAC; every UUID is of version 4"}};
+    {"RandomValue", translate_random, Input::Optional, "Keys for HMAC. Every UUID is of version 4"}};
 
 }  // namespace
 }  // namespace etl::kettle

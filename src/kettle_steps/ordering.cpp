@@ -91,7 +91,7 @@ OperatorPtr translate_hashed_unique(Step& step) {
   });
 }
 
-const StepKinds kOrdering{{"SortRows", translate_sort, Input::Needed, "No collator"},
+const StepKinds kOrdering{{"SortRows", translate_sort, Input::Needed, "A locale's collator"},
                           {"SortedMerge", translate_sorted_merge},
                           {"Unique", translate_unique},
                           {"UniqueRowsByHashSet", translate_hashed_unique}};

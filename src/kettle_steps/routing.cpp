@@ -17,7 +17,10 @@ OperatorPtr translate_filter(Step& step) {
   const Element condition = step.xml.child("compare/condition");
   if (!condition) step.xml.unsupported("a condition in the format of Kettle 1");
   check_condition(step, condition);
-  if (step.xml.has("send_true_to") || step.xml.has("send_false_to"))
+  // A file may still name targets that have been deleted.
+  const Texts steps = names_in(step.run.root, "step");
+  const auto is_chosen = [&](std::string_view tag) { return std::ranges::count(steps, step.xml.text(tag)) > 0; };
+  if (is_chosen("send_true_to") || is_chosen("send_false_to"))
     step.routes = {{"", step.xml.text("send_true_to")}, {"else", step.xml.text("send_false_to")}};
   step.one_copy_suffices = true;
   return chain([condition](const Rows& rows) { rows.link(Json{{"filter", condition_expression(rows, condition)}}); });

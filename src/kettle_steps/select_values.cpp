@@ -134,9 +134,9 @@ OperatorPtr translate_mapping_output(Step& step) {
 OperatorPtr translate_unknown_mapping(Step& /*step*/) { return make_pass(); }
 
 const StepKinds kSelecting{
-    {"SelectValues", translate_select, Input::Needed, "Names of months and days in English only"},
-    {"Mapping", translate_unknown_mapping, Input::Optional, "One copy"},
-    {"SimpleMapping", translate_unknown_mapping, Input::Optional, "One copy"},
+    {"SelectValues", translate_select, Input::Needed, "Names of months and days in other languages than English"},
+    {"Mapping", translate_unknown_mapping, Input::Optional, "Several copies"},
+    {"SimpleMapping", translate_unknown_mapping, Input::Optional, "Several copies"},
     {"MappingInput", translate_mapping_input},
     {"MappingOutput", translate_mapping_output}};
 

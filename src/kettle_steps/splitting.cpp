@@ -93,6 +93,8 @@ OperatorPtr translate_split_rows(Step& step) {
     add_field(wanted, make_field(step.text("rownum_field"), ValueType::Integer));
     if (numbered && restarts) link["number"] = wanted.back().name;
     rows.link(link);
+    const std::size_t piece = wanted.size() - 2;
+    rows.set(piece, fmt::format("coalesce({}, '')", rows.at(piece)));
     if (numbered && !restarts) add_row_number(rows, wanted.back().name);
   });
 }
@@ -157,7 +159,7 @@ const flow::FunctionSet kPieces("kettle", {{"kettle_piece", bind_piece}});
 
 const StepKinds kSplitting{{"FieldSplitter", translate_splitter},
                            {"SplitFieldToRows3", translate_split_rows},
-                           {"RegexEval", translate_regex, Input::Needed, "No canonical equivalence"}};
+                           {"RegexEval", translate_regex, Input::Needed, "Canonical equivalence"}};
 
 }  // namespace
 }  // namespace etl::kettle

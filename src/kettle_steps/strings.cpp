@@ -164,9 +164,9 @@ OperatorPtr translate_concat(Step& step) {
 const flow::FunctionSet kCutting("kettle", {{"kettle_cut", bind_cut}});
 
 const StepKinds kStrings{{"ReplaceString", translate_replace},
-                         {"StringOperations", translate_operations, Input::Needed, "No escaping or unescaping of HTML"},
+                         {"StringOperations", translate_operations, Input::Needed, "HTML's entities"},
                          {"StringCut", translate_cut},
-                         {"ConcatFields", translate_concat, Input::Needed, "No header or footer"}};
+                         {"ConcatFields", translate_concat, Input::Needed, "A header or footer"}};
 
 }  // namespace
 }  // namespace etl::kettle

@@ -133,7 +133,7 @@ OperatorPtr translate_system_info(Step& step) {
 
 const StepKinds kSystemInfo{
     {"SystemInfo", translate_system_info, Input::Optional,
-     "Nothing about the JVM, memory, Kettle's version, the IP address, or the job's batch, dates and log"}};
+     "Facts about the JVM, memory, Kettle's version and the IP address; the job's batch, dates and log"}};
 
 }  // namespace
 }  // namespace etl::kettle

@@ -75,6 +75,9 @@ std::string Totals::aggregate(std::string_view code, const std::string& subject,
   } else {
     total = of(kPlainTotals.at(code));
   }
+  // Of one value it is not a number.
+  if (code == "STD_DEV_SAMPLE")
+    total = fmt::format("if({} = 1, kettle_sqrt(cast('-1' as float)), {})", of("count"), total);
   if (code == "MIN" && step_.variables->is_on("KETTLE_AGGREGATION_MIN_NULL_IS_VALUED"))
     total = fmt::format("if({} = {}, {}, null)", of("count"), native("count()"), total);
   if (is_numeric(result) && step_.variables->is_on("KETTLE_AGGREGATION_ALL_NULLS_ARE_ZERO"))

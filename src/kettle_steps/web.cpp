@@ -4,6 +4,7 @@
 
 #include "base/time.hpp"
 #include "formats/encoding.hpp"
+#include "home/kettle_settings.hpp"
 #include "kettle_steps/common.hpp"
 #include "transfer/http.hpp"
 #include "warehouse/cancellation.hpp"
@@ -69,6 +70,7 @@ class WebCaller {
     for (const Element& each : xml.list("lookup/arg"))
       add(sort == WebStep::Get ? query_ : each.flag("header") ? headers_ : form_, each);
     for (const Element& each : xml.list("lookup/query")) add(form_, each);
+    access_.ca_file = step.run.site.settings().ca_file;
     access_.cancelled = data::is_cancelled;
     access_.user = step.text("httpLogin");
     access_.password = reveal_password(xml.text("httpPassword"), *step.variables);
@@ -171,7 +173,7 @@ OperatorPtr translate_web(Step& step) {
 
 const StepKinds kWeb{{"HTTP", translate_web<WebStep::Get>},
                      {"HTTPPOST", translate_web<WebStep::Post>},
-                     {"Rest", translate_web<WebStep::Rest>, Input::Needed, "No Java trust store"}};
+                     {"Rest", translate_web<WebStep::Rest>, Input::Needed, "A Java trust store"}};
 
 }  // namespace
 }  // namespace etl::kettle
