@@ -7,6 +7,7 @@
 
 #include <array>
 #include <span>
+#include <thread>
 
 #include "base/error.hpp"
 
@@ -149,7 +150,10 @@ void ByteWriter::write(std::string_view bytes) {
   unsent_ += bytes.size();
   if (unsent_ < kWritebackBytes) return;
   unsent_ = 0;
-  ::sync_file_range(file_.get(), 0, 0, SYNC_FILE_RANGE_WRITE);
+  // The request can block, and only the sync has to succeed.
+  std::thread([file = Fd(::fcntl(file_.get(), F_DUPFD_CLOEXEC, 0))] {
+    ::sync_file_range(file.get(), 0, 0, SYNC_FILE_RANGE_WRITE);
+  }).detach();
 }
 
 void ByteWriter::finish() {

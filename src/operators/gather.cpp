@@ -8,7 +8,8 @@ namespace {
 // One column of each chunk, laid out for reading at random.
 class ColumnSources {
  public:
-  ColumnSources(std::span<const Chunk> chunks, std::size_t index) : holds_bytes_(chunks[0].columns[index]->holds_bytes()) {
+  ColumnSources(std::span<const Chunk> chunks, std::size_t index)
+      : holds_bytes_(chunks[0].columns[index]->holds_bytes()) {
     sources_.reserve(chunks.size());
     for (const Chunk& chunk : chunks) {
       const Column& column = *chunk.columns[index];
@@ -77,16 +78,22 @@ class ColumnSources {
 
 }  // namespace
 
-std::vector<Chunk> gather(std::span<const Chunk> chunks, std::span<const RowRef> rows, std::size_t width, std::size_t chunk_rows) {
+std::vector<Chunk> gather(std::span<const Chunk> chunks, std::span<const RowRef> rows, std::size_t width,
+                          std::size_t chunk_rows) {
   std::vector<Chunk> made;
   for (std::size_t first = 0; first < rows.size(); first += chunk_rows) {
     made.push_back({std::min(chunk_rows, rows.size() - first), std::vector<ColumnPtr>(width)});
   }
+  std::size_t available = 0;
+  for (const Chunk& chunk : chunks) available += chunk.rows;
+  const bool takes_most = 2 * rows.size() > available;
   // A column at a time, so that what is read at random stays in the cache.
   for (std::size_t index = 0; index < width && !rows.empty(); ++index) {
     if (std::ranges::any_of(chunks, [&](const Chunk& chunk) { return !chunk.columns[index]; })) continue;
     const ColumnSources sources(chunks, index);
-    for (std::size_t i = 0; i < made.size(); ++i) made[i].columns[index] = sources.gather(rows.subspan(i * chunk_rows, made[i].rows));
+    for (const Chunk& chunk : chunks.first(takes_most ? chunks.size() : 0)) chunk.columns[index]->warm();
+    for (std::size_t i = 0; i < made.size(); ++i)
+      made[i].columns[index] = sources.gather(rows.subspan(i * chunk_rows, made[i].rows));
   }
   return made;
 }
@@ -96,7 +103,8 @@ Chunk concatenate(std::span<const Chunk> chunks) {
   for (std::uint32_t chunk = 0; chunk < chunks.size(); ++chunk) {
     for (std::uint32_t row = 0; row < chunks[chunk].rows; ++row) rows.push_back({chunk, row});
   }
-  return chunks.size() == 1 || rows.empty() ? chunks[0] : gather(chunks, rows, chunks[0].columns.size(), rows.size())[0];
+  return chunks.size() == 1 || rows.empty() ? chunks[0]
+                                            : gather(chunks, rows, chunks[0].columns.size(), rows.size())[0];
 }
 
 }  // namespace etl::flow

@@ -8,6 +8,7 @@ namespace {
 
 // No key starts with such a byte.
 constexpr KeyPrefix kUsedUp = ~KeyPrefix{0};
+constexpr std::size_t kMostChunksAtOnce = 8;
 
 }  // namespace
 
@@ -32,7 +33,8 @@ void RunMerge::load(Reader& reader) {
 
 // Of equal keys, the earlier run's comes first.
 inline bool RunMerge::precedes(std::uint32_t one, std::uint32_t other) const {
-  if (prefixes_[one] != prefixes_[other]) [[likely]] return prefixes_[one] < prefixes_[other];
+  if (prefixes_[one] != prefixes_[other]) [[likely]]
+    return prefixes_[one] < prefixes_[other];
   if (prefixes_[one] == kUsedUp) return false;
   const Reader& left = readers_[one];
   const Reader& right = readers_[other];
@@ -56,30 +58,36 @@ void RunMerge::merge_some() {
     if (reader.keys != nullptr) sources_.push_back(reader.chunk);
   }
   std::vector<RowRef> rows;
-  rows.reserve(chunk_rows_);
+  // Enough at once to read more than a few rows from each run.
+  const std::size_t wanted = chunk_rows_ * std::min<std::size_t>(readers_.size(), kMostChunksAtOnce);
+  rows.reserve(wanted);
   std::uint32_t winner = losers_[0];
-  while (rows.size() < chunk_rows_ && readers_[winner].keys != nullptr) {
+  while (rows.size() < wanted && readers_[winner].keys != nullptr) {
     Reader& reader = readers_[winner];
     rows.push_back(reader.ref);
     if (++reader.ref.row == reader.chunk.rows) load(reader);
     prefixes_[winner] = reader.keys == nullptr ? kUsedUp : prefix_of(reader.keys->bytes(reader.ref.row));
     for (std::size_t node = (winner + readers_.size()) / 2; node > 0; node /= 2) {
       // Without a branch, which would be mispredicted half the time.
-      const std::uint32_t change = (losers_[node] ^ winner) * static_cast<std::uint32_t>(precedes(losers_[node], winner));
+      const std::uint32_t change =
+          (losers_[node] ^ winner) * static_cast<std::uint32_t>(precedes(losers_[node], winner));
       losers_[node] ^= change;
       winner ^= change;
     }
   }
   losers_[0] = winner;
-  work_.add([sources = std::move(sources_), rows = std::move(rows), width = width_] {
-    return std::move(gather(sources, rows, width, rows.size())[0]);
+  work_.add([sources = std::move(sources_), rows = std::move(rows), width = width_, step = 2 * chunk_rows_] {
+    return gather(sources, rows, width, step);
   });
 }
 
 std::optional<Chunk> RunMerge::next() {
   while (!work_.full() && readers_[losers_[0]].keys != nullptr) merge_some();
-  if (work_.empty()) return std::nullopt;
-  return work_.take();
+  if (ready_.empty() && !work_.empty()) std::ranges::move(work_.take(), std::back_inserter(ready_));
+  if (ready_.empty()) return std::nullopt;
+  Chunk chunk = std::move(ready_.front());
+  ready_.pop_front();
+  return chunk;
 }
 
 }  // namespace etl::flow

@@ -35,7 +35,8 @@ class RunMerge {
   // A tournament: each node has the reader that lost there, and the first has the winner.
   std::vector<std::uint32_t> losers_;
   std::vector<Chunk> sources_;  // of the chunk being merged
-  OrderedWork<Chunk> work_;
+  std::deque<Chunk> ready_;
+  OrderedWork<std::vector<Chunk>> work_;
 };
 
 }  // namespace etl::flow
