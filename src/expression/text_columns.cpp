@@ -8,18 +8,21 @@
 namespace etl::flow {
 namespace {
 
-// Takes the slow way for the row, which either finds its value or its fault.
+// Finds the row's value or its fault. No exception is thrown, as a wrong file may have millions.
 void parse_with_care(std::string_view text, std::size_t row, const Field& field, const data::Notation& notation,
                      Column& column, Faults& faults) {
-  std::string scratch;
-  try {
-    const Cell cell = parse_cell(text, field.type, scratch, notation);
-    if (cell.null && !field.nullable) throw RowError("is empty, but a value is required", "null");
-    column.set(row, cell);
-  } catch (const RowError& error) {
-    faults.add(row, error, field.name);
-    column.set_null(row);
+  const Type& type = field.type;
+  if (data::is_null(text) || (text.empty() && type.kind < Kind::Text)) {
+    if (!field.nullable) faults.add(row, {field.name, "null", "is empty, but a value is required"});
+    return column.set_null(row);
   }
+  std::string scratch;
+  Cell cell = Cell::of_bytes(text);
+  const data::Problem problem = type.holds_bytes() ? data::parse_bytes(cell.bytes, type, notation, scratch)
+                                                   : data::number_parser(type.kind)(text, type, notation, cell.number);
+  if (problem == data::Problem::None) return column.set(row, cell);
+  faults.add(row, {field.name, std::string(data::problem_code(problem)), data::explain(problem, text, type, notation)});
+  column.set_null(row);
 }
 
 // The column has room for them all.

@@ -41,7 +41,8 @@ void run_engine(Engine& engine, const Session& session) {
   ::mallopt(M_TRIM_THRESHOLD, 16 << 20);
   ::mallopt(M_MMAP_THRESHOLD, 4 << 20);
   // The rest is for the chunks on their way, the libraries, and what the allocator keeps.
-  engine.open(session.memory / 8 * 5 / std::max(engine.memory_claims(), 1));
+  constexpr std::size_t kOverhead = std::size_t{64} << 20;
+  engine.open((session.memory - std::min(session.memory, kOverhead)) / 5 * 4 / std::max(engine.memory_claims(), 1));
   engine.drain();
 }
 

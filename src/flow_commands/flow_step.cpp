@@ -22,7 +22,7 @@ fs::path job_folder(const StepRequest& request) {
 const std::uint32_t FlowStep::kFlags = ETL_WRITES_WAREHOUSE;
 
 std::size_t parse_memory(const std::string& text) {
-  constexpr std::int64_t kLeastMegabytes = 32;
+  constexpr std::int64_t kLeastMegabytes = 128;
   // A hash table's column of text has 32-bit offsets.
   constexpr std::int64_t kMostMegabytes = 8192;
   const std::string given = to_upper(text.empty() ? "256MB" : text);
@@ -32,7 +32,7 @@ std::size_t parse_memory(const std::string& text) {
                                  : given.ends_with("GB") ? count * 1024
                                                          : 0;
   if (megabytes < kLeastMegabytes || megabytes > kMostMegabytes)
-    fail("the memory must be from 32MB to 8GB, not \"{}\"", text);
+    fail("the memory must be from 128MB to 8GB, not \"{}\"", text);
   return megabytes << 20;
 }
 

@@ -40,6 +40,8 @@ fs::path Drafts::add(const fs::path& path, bool appendix) {
   // A retry replaces what a killed attempt left. But several jobs may add to one file at once.
   const std::string owner = appendix ? fmt::format(".{}.{}", ::getpid(), earlier) : "";
   const std::string name = fmt::format(".{}{}.part", full.filename().native(), owner);
+  // An attempt that was cut off may still be writing to it.
+  fs::remove(full.parent_path() / name);
   return drafts_.emplace_back(Draft{full, full.parent_path() / name, appendix}).hidden;
 }
 

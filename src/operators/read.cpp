@@ -33,12 +33,15 @@ class ReadText final : public Operator {
     binding.rejected = text_reject_fields();
     Schema fields = binding.reads(choice_.dataset(), fields_);
     if (!file_field_.empty()) fields.push_back({file_field_, kText, false, data::derived_from({}, "the file's name")});
-    if (!line_field_.empty()) fields.push_back({line_field_, kInteger, false, data::derived_from({}, "the line's number")});
+    if (!line_field_.empty())
+      fields.push_back({line_field_, kInteger, false, data::derived_from({}, "the line's number")});
     require_distinct_names(fields, context_.scope);
     return fields;
   }
 
-  void prune(const std::vector<Needs>& outputs, Needs& /*input*/, std::vector<Needs>& /*sides*/) override { used_ = outputs[0]; }
+  void prune(const std::vector<Needs>& outputs, Needs& /*input*/, std::vector<Needs>& /*sides*/) override {
+    used_ = outputs[0];
+  }
 
   void finish(Port& port) override {
     for (const ChosenFile& file : choice_.files(context_)) read_file(file, port);
@@ -64,10 +67,12 @@ class ReadText final : public Operator {
     for (const Field& field : fields_) {
       const auto place = header.empty() ? places.size() : data::find_field(header, field.name);
       if (!place) {
-        fail(R"({} has no field {} in its header, {}; "skip_rows": 1 in place of "header" goes by position)",
-             path.filename().native(), field.name, data::shown(join(data::field_names(header), ", ")));
+        fail(
+            R"({} has no field {} in its header, {}; is the "delimiter" right, or are there title lines for "skip_rows"?)",
+            path.filename().native(), field.name, data::shown(join(data::field_names(header), ", ")));
       }
-      if (std::ranges::count(header, field.name, &Field::name) > 1) fail("{} has {} twice in its header", path.filename().native(), field.name);
+      if (std::ranges::count(header, field.name, &Field::name) > 1)
+        fail("{} has {} twice in its header", path.filename().native(), field.name);
       places.push_back(*place);
     }
     return places;
@@ -120,7 +125,8 @@ class ReadText final : public Operator {
 };
 
 const OperatorKind kRead(kind_of<ReadText>(
-    "read", data::all_keys({data::format_keys(), data::reading_keys(), {"fields", "files", "file_field", "line_field"}}),
+    "read",
+    data::all_keys({data::format_keys(), data::reading_keys(), {"fields", "files", "file_field", "line_field"}}),
     Role::Source));
 
 }  // namespace

@@ -8,7 +8,7 @@ namespace {
 
 // No key starts with such a byte.
 constexpr KeyPrefix kUsedUp = ~KeyPrefix{0};
-constexpr std::size_t kMostChunksAtOnce = 8;
+constexpr std::size_t kChunksForAllCores = 16;
 
 }  // namespace
 
@@ -59,7 +59,7 @@ void RunMerge::merge_some() {
   }
   std::vector<RowRef> rows;
   // Enough at once to read more than a few rows from each run.
-  const std::size_t wanted = chunk_rows_ * std::min<std::size_t>(readers_.size(), kMostChunksAtOnce);
+  const std::size_t wanted = chunk_rows_ * std::min(readers_.size(), kChunksForAllCores / core_count());
   rows.reserve(wanted);
   std::uint32_t winner = losers_[0];
   while (rows.size() < wanted && readers_[winner].keys != nullptr) {
