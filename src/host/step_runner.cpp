@@ -3,6 +3,7 @@
 #include <system_error>
 
 #include "base/text.hpp"
+#include "host/failure_facts.hpp"
 #include "host/markers.hpp"
 #include "host/plugin_host.hpp"
 #include "warehouse/cancellation.hpp"
@@ -144,6 +145,7 @@ class StepRunner {
       if (left && !partly_done_)
         result_.message += "; the database had already committed part of the step, as DDL makes some do";
       partly_done_ = partly_done_ || left;
+      if (connection_) result_.facts = facts_of_failure(request_, *connection_);
     } catch (const std::exception& error) {
       // The server rolls back for a lost connection, and the next attempt learns from the ledger what is left.
       context_.log("cannot ask the database how the step ended: {}", error.what());

@@ -14,12 +14,18 @@ std::string first_words_of(const fs::path& file) {
   return std::string(trim(text));
 }
 
+// Slurm itself cancels a job that its node will not take, as when a crash has made it give out a number twice.
+bool failed_to_launch(const RemoteAttempt& attempt) {
+  return attempt.job && attempt.job->state == "CANCELLED" && !attempt.job->node.empty() && attempt.journal.node.empty();
+}
+
 std::string cause_of_end(const RemoteAttempt& attempt) {
   if (!attempt.job || attempt.vanished) return "Slurm has no record of its job";
   const SlurmJob& job = *attempt.job;
   const std::string node = attempt.journal.node.empty() ? job.node : attempt.journal.node;
   if (!job.is_over()) return fmt::format("node {} did not report its end", node);
   if (job.state == "NODE_FAIL") return fmt::format("node {} failed or was cut off", node);
+  if (failed_to_launch(attempt)) return fmt::format("node {} could not launch Slurm job {}", node, job.id);
   if (job.state == "CANCELLED") return fmt::format("Slurm job {} was cancelled", job.id);
   if (job.state == "TIMEOUT") return fmt::format("Slurm job {} reached its time limit", job.id);
   if (job.state == "OUT_OF_MEMORY") return fmt::format("Slurm job {} ran out of memory", job.id);
@@ -56,7 +62,7 @@ AttemptEnd RemoteAttempt::conclude() const {
   const bool ran_to_end = state == "COMPLETED" || state == "FAILED";
   if (journal.ending && !ran_to_end) end.message += "; " + cause;
   if (end.kind == Kind::Unknown) return end;
-  if (state == "CANCELLED") end.kind = Kind::Killed;
+  if (state == "CANCELLED" && !failed_to_launch(*this)) end.kind = Kind::Killed;
   if (state == "TIMEOUT" || state == "DEADLINE" || state == "OUT_OF_MEMORY") end.kind = Kind::Failed;
   if (ran_to_end && journal.node.empty()) {
     const char* guess = "it left no output, so check that the node shares DATA under the same path and user";

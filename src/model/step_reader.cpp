@@ -18,6 +18,14 @@ std::string text_option(const Json& options, const char* key) {
   return found != options.end() && found->is_string() ? found->get<std::string>() : "";
 }
 
+// A flow of our own checks the count as it reads; Kettle's files know nothing of it.
+bool counts_records(const std::string& plugin, const Json& options) {
+  const std::string file = to_lower(text_option(options, "file"));
+  if (plugin == "flow") return !file.ends_with(".ktr") && !file.ends_with(".kjb");
+  return plugin == "load" &&
+         std::ranges::any_of(kRecordShapingOptions, [&](const char* key) { return options.contains(key); });
+}
+
 void read_common_keys(const ObjectReader& reader, Step& step) {
   step.name = reader.text("name");
   step.idempotent = reader.flag("idempotent");
@@ -54,9 +62,7 @@ Step read_step(const Json& object, const std::string& where) {
             .mode = text_option(options, "mode"),
             .from_connection = text_option(options, "from_connection")};
   read_common_keys(reader, step);
-  step.counts_records = step.plugin == "load" && std::ranges::any_of(kRecordShapingOptions, [&](const char* key) {
-                          return options.contains(key);
-                        });
+  step.counts_records = counts_records(step.plugin, options);
   return step;
 }
 
