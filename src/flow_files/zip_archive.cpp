@@ -1,5 +1,6 @@
 #include "flow_files/zip_archive.hpp"
 
+#include <fcntl.h>
 #include <zip.h>
 
 #include "base/error.hpp"
@@ -67,6 +68,8 @@ Blocks ZipArchive::open(const std::string& entry, std::uint64_t limit) const {
 }
 
 void write_zip(const fs::path& path, const std::vector<ZipEntry>& entries, unsigned level, bool adds) {
+  // libzip keeps the mode of a file that is there, and would let everyone read a new one.
+  if (!adds && !entries.empty()) open_file(path, O_WRONLY | O_CREAT);
   auto archive = open_zip({.path = path}, ZIP_CREATE | (adds ? 0 : ZIP_TRUNCATE));
   const auto check = [&](bool worked) {
     if (!worked) fail("cannot write {}: {}", path.native(), zip_strerror(archive.get()));

@@ -13,6 +13,29 @@ TextOutputs::Packing read_packing(const Element& xml) {
   return static_cast<TextOutputs::Packing>(xml.choice("compression", {"None", "Zip", "GZip"}));
 }
 
+// A batch has few different days, and a mask is slow.
+class PrintedDates {
+ public:
+  const std::string& text(const Printer& printer, const Cell& cell) {
+    Entry& entry = entries_[static_cast<std::uint64_t>(cell.number) % entries_.size()];
+    if (entry.printer != &printer || entry.value != cell.number) {
+      entry.printer = &printer;
+      entry.value = cell.number;
+      entry.text.clear();
+      printer.append(cell, entry.text);
+    }
+    return entry.text;
+  }
+
+ private:
+  struct Entry {
+    const Printer* printer = nullptr;
+    std::int64_t value = 0;
+    std::string text;
+  };
+  std::array<Entry, 127> entries_;
+};
+
 class TextFileOutput final : public flow::Operator {
  public:
   explicit TextFileOutput(Step& step)
@@ -152,6 +175,8 @@ class TextFileOutput final : public flow::Operator {
   }
 
   void spell(const Chunk& chunk, std::string& out) const {
+    PrintedDates dates;
+    out.reserve(out.size() + chunk.footprint());
     for (std::size_t row = 0; row < chunk.rows; ++row) {
       for (const OutputColumn& column : columns_) {
         if (&column != columns_.data()) separator_.size() == 1 ? out += separator_[0] : out += separator_;
@@ -163,13 +188,15 @@ class TextFileOutput final : public flow::Operator {
           out += column.null_text;
         } else if (column.type == ValueType::Binary || (dumps_ && values.holds_bytes())) {
           out += cell.bytes;
+        } else if (is_moment(column.type)) {
+          out += dates.text(column.printer, cell);
         } else if (dumps_ && column.type == ValueType::Number) {
           out += java_double(cell.real());
         } else {
           column.printer.append(cell, out);
         }
       }
-      out += newline_;
+      newline_.size() == 1 ? out += newline_[0] : out += newline_;
     }
   }
 

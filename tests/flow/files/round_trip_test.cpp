@@ -46,6 +46,7 @@ TEST_P(RoundTrip, EveryValueComesBackUnchanged) {
   const Json rows{{"rows", random_typed_rows()}, {"fields", round_trip_fields()}};
   const std::vector<std::string> written = rig.rows({rows, {{"write_" + format, file}}});
   ASSERT_EQ(written.size(), 500U) << written[0];
+  EXPECT_EQ(fs::status(rig.folder.path() / file).permissions() & fs::perms::others_all, fs::perms::none);
   Json read{{"read_" + format, file}};
   if (format != "rows") read["fields"] = round_trip_fields();
   const std::vector<std::string> back = rig.rows(Json::array({read}));
