@@ -7,6 +7,27 @@ namespace {
 // Text with no mask is read by the locale's own format, which allows grouping.
 constexpr std::string_view kLocaleMask = "#,##0.###";
 
+// Whether it reads -1.5 as everyone does, whatever else it allows, such as grouping.
+bool reads_plain_numbers(const masks::NumberMask& mask) {
+  double positive = 0;
+  double negative = 0;
+  return mask.parse_double("1.5", positive) && mask.parse_double("-1.5", negative) && positive == 1.5 &&
+         negative == -1.5;
+}
+
+bool read_plain_integer(std::string_view text, std::int64_t& value) {
+  const bool negative = text.front() == '-';
+  if (negative) text.remove_prefix(1);
+  if (text.empty() || text.size() > data::kMaxNarrowDigits) return false;
+  std::int64_t number = 0;
+  for (const char c : text) {
+    if (!data::is_digit(c)) return false;
+    number = number * 10 + (c - '0');
+  }
+  value = negative ? -number : number;
+  return true;
+}
+
 }  // namespace
 
 Parser::Parser(const Field& field, std::string null_if, std::string if_null)
@@ -89,6 +110,8 @@ ColumnPtr Parser::fill(const data::TextRows& rows, std::size_t position, flow::F
 
 ColumnPtr Parser::column(const data::TextRows& rows, std::size_t position, flow::Faults& faults) const {
   using Text = std::string_view;
+  static const masks::NumberMask kPlain("0.0");
+  const bool plain = number_ && reads_plain_numbers(*number_);
   switch (type_) {
     case ValueType::String:
       return fill(rows, position, faults, [](Text text, Column& column, std::size_t row) {
@@ -97,12 +120,13 @@ ColumnPtr Parser::column(const data::TextRows& rows, std::size_t position, flow:
       });
     case ValueType::Integer:
       return fill(rows, position, faults, [&](Text text, Column& column, std::size_t row) {
-        return number_->parse_integer(text, column.numbers()[row]);
+        std::int64_t& value = column.numbers()[row];
+        return (plain && read_plain_integer(text, value)) || number_->parse_integer(text, value);
       });
     case ValueType::Number:
       return fill(rows, position, faults, [&](Text text, Column& column, std::size_t row) {
         double value = 0;
-        const bool fits = number_->parse_double(text, value);
+        const bool fits = (plain ? kPlain : *number_).parse_double(text, value);
         column.set_number(row, std::bit_cast<std::int64_t>(value));
         return fits;
       });

@@ -1,1 +1,1 @@
-etl_tests(kettle_tests kettle etlflow etl_data_test_support)
+etl_tests(kettle_tests kettle etlflow etl_transfer_rig)
