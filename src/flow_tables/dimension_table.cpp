@@ -21,7 +21,7 @@ Value cut_to_fit(std::string_view moment, const Type& type) {
 
 std::int64_t micros_of(const std::string& moment) {
   std::string scratch;
-  return result_cell(moment, kTimestamp, scratch).number;
+  return result_cell(moment, {.kind = Kind::Timestamp, .scale = data::kMicroDigits, .padded = true}, scratch).number;
 }
 
 Value flag_value(bool value, const Type& type) {

@@ -136,9 +136,10 @@ std::string identity_of(const Row& row) {
 }
 
 Cell result_cell(std::string_view text, const Type& type, std::string& scratch) {
-  // PostgreSQL follows the session's own time with its offset, where a front end has asked for that as a timestamp.
+  // A timestamp is "padded" if it is the session's own time followed by its offset, as PostgreSQL gives one with a
+  // zone.
   constexpr std::size_t kSecondsEnd = 19;
-  if (type.kind == Kind::Timestamp) text = text.substr(0, text.find_first_of("+-", kSecondsEnd));
+  if (type.kind == Kind::Timestamp && type.padded) text = text.substr(0, text.find_first_of("+-", kSecondsEnd));
   return parse_cell(text, type, scratch);
 }
 

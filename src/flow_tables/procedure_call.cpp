@@ -163,7 +163,7 @@ OperatorPtr make_call(const ObjectReader& options, Context& context) {
   return make_procedure_call(read_link(options, context), std::move(plan));
 }
 
-const OperatorKind kCall({"call", {"connection", "arguments", "result"}, Role::Follower, make_call});
+const OperatorKind kCall({"call", {"connection", "arguments", "result"}, Role::Either, make_call});
 
 }  // namespace
 

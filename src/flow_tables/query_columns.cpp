@@ -8,6 +8,8 @@ namespace {
 
 // SQLite gives an expression no type, so its first values have to.
 void infer_loose_types(Connection& connection, const std::string& sql, Schema& columns) {
+  // Its ODBC driver calls such a column text.
+  const Kind untyped = connection.open("SELECT 1 + 1 LIMIT 0")->columns()[0].type.kind;
   std::vector<std::string> names;
   std::vector<std::string> seen;
   std::vector<Field*> unknown;
@@ -18,7 +20,7 @@ void infer_loose_types(Connection& connection, const std::string& sql, Schema& c
       const std::string name = column.name.substr(0, colon);
       if (all_digits(column.name.substr(colon + 1)) && data::find_field(columns, name)) column.name = name;
     }
-    if (column.type.kind != Kind::Other) continue;
+    if (column.type.kind != untyped) continue;
     unknown.push_back(&column);
     seen.push_back(fmt::format("MAX(NULLIF(typeof({}), 'null'))", names.back()));
   }
@@ -104,7 +106,7 @@ Chunk result_chunk(const data::TextRows& rows, std::size_t first, const Schema& 
   Chunk chunk{rows.size()};
   std::string scratch;
   for (std::size_t i = 0; i < fields.size(); ++i) {
-    if (fields[i].type.kind != Kind::Timestamp) {
+    if (fields[i].type.kind != Kind::Timestamp || !fields[i].type.padded) {
       chunk.columns.push_back(parse_column(rows, first + i, fields[i], {}, faults));
       continue;
     }

@@ -134,7 +134,7 @@ OperatorPtr make_sql(const ObjectReader& options, Context& context) {
   return make_statements(read_link(options, context), std::move(plan));
 }
 
-const OperatorKind kSql({"sql", {"connection", "arguments", "when"}, Role::Follower, make_sql});
+const OperatorKind kSql({"sql", {"connection", "arguments", "when"}, Role::Either, make_sql});
 
 }  // namespace
 

@@ -86,8 +86,10 @@ TableKey::TableKey(const Binding& binding, const Link& link, const data::Table& 
     if (test.is > Is::Same && column.type.is_number()) column.type = kDecimal;
     if (test.is > Is::Same && column.type.kind == Kind::Timestamp) column.type = kTimestamp;
     if (test.is == Is::Like) column.type = kText;
-    if (test.is < Is::Null) operands_.add(binding, link, test.value, &column);
-    if (test.is == Is::Between) operands_.add(binding, link, test.upper, &column);
+    // No front end may round a key, which would then find another's row.
+    const Link spelling = column.type.kind < Kind::Text ? Link{link.context, link.name} : link;
+    if (test.is < Is::Null) operands_.add(binding, spelling, test.value, &column);
+    if (test.is == Is::Between) operands_.add(binding, spelling, test.upper, &column);
   }
   exact_ = exact_ && by_equality_;
 }

@@ -101,7 +101,7 @@ flow::Speller kettle_speller(const Step& step, const Field& from, const Field& c
 void retype_as_kettle(Field& field) {
   Type& type = field.type;
   if (type.kind == Kind::Decimal && type.scale == 0) type = flow::kInteger;
-  if (type.kind == Kind::Other && type.scale == data::kMicroDigits) type = flow::kTimestamp;
+  if (type.kind == Kind::Other && type.scale == data::kMicroDigits) type = {.kind = Kind::Timestamp, .padded = true};
   if (type.kind == Kind::Text && type.length > 0)
     field.style = plain_style(ValueType::String, static_cast<int>(type.length));
 }

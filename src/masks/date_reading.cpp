@@ -128,7 +128,10 @@ class DateReading {
     const auto width = static_cast<std::size_t>(item.width);
     if (abuts && item.is_number() && text_.size() < width) return false;
     const char* const end = abuts && item.is_number() ? text_.begin() + width : text_.end();
-    text_.remove_prefix(std::min(text_.find_first_not_of(" \t"), text_.size()));
+    // Blanks are passed over before a number or a zone, but not before a name.
+    if (item.is_number() || item.letter == 'z' || item.letter == 'Z' || item.letter == 'X') {
+      text_.remove_prefix(std::min(text_.find_first_not_of(" \t"), text_.size()));
+    }
     if (item.is_number()) return text_.begin() < end && read_number(item, end);
     constexpr std::array<std::string_view, 2> kHalves{"AM", "PM"};
     constexpr std::array<std::string_view, 1> kEras{"AD"};

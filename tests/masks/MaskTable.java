@@ -100,7 +100,7 @@ public class MaskTable {
       result = number.doubleValue();
     } else if (number != null) {
       // Java clamps what a long cannot hold, and goes through a double; such text is refused or read exactly instead.
-      if (number instanceof Double && !(Math.abs(number.doubleValue()) < 1e15)) return;
+      if ((number instanceof Double || mask.matches(".*[%\u2030].*")) && !(Math.abs(number.doubleValue()) < 1e15)) return;
       result = number.longValue();
     }
     line("parse_" + kind, mask, symbols + (lenient ? " lenient" : ""), text, result);
