@@ -1,1 +1,8 @@
 etl_tests(derive_tests lineage/unit etl_derive)
+etl_tests(lineage_tests lineage/site etl_edge_rig etl_clean)
+etl_test_program(lineage_bench bench/lineage etl_test_rig etl_lineage)
+foreach(target lineage_tests lineage_bench)
+  add_dependencies(${target} daemons)
+endforeach()
+target_link_libraries(conformance_tests PRIVATE etl_derive)
+add_dependencies(browser_tests rate_calls etl_plugin_flow)

@@ -16,6 +16,12 @@ CREATE TABLE stg_customer (
   city       VARCHAR(32) NOT NULL
 );
 
+CREATE TABLE clean_customer (
+  phone      VARCHAR(20) NOT NULL,
+  name       VARCHAR(32) NOT NULL,
+  city       VARCHAR(32) NOT NULL
+);
+
 CREATE TABLE stg_tariff (
   call_type     CHAR(2) NOT NULL,
   description   VARCHAR(32) NOT NULL,

@@ -52,6 +52,9 @@ heading "Why the fourth day has no summary"
 heading "The summary: date, city, calls, seconds, fee"
 "$etlctl" sql "SELECT * FROM daily_summary ORDER BY tx_date, city"
 
+heading "Where the summary's city came from on the third day"
+"$etlctl" lineage daily_summary.city --date 20240603
+
 heading "To keep it running"
 printf '  export AUTO_HOME=%q PATH=%q:%s\n' "$AUTO_HOME" "$(dirname "$etlctl")" "\$PATH"
 echo "  etlctl up    # prints a link that signs you in to the console; Ctrl-C stops it"
