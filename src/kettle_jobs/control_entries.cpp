@@ -48,7 +48,8 @@ void run_special(Entry& entry) {
 
 void run_abort(Entry& entry) {
   entry.job.stopped = true;
-  entry.add_error(entry.text("message", "the job is aborted"));
+  const std::string& earlier = entry.result.message;
+  entry.add_error(entry.text("message", "the job is aborted") + (earlier.empty() ? "" : "; earlier, " + earlier));
 }
 
 void run_write_to_log(Entry& entry) {

@@ -42,7 +42,8 @@ void JobPicture::begin(std::size_t entry) {
 void JobPicture::end(std::size_t entry, const Result& result, bool failed) {
   step(entry).update(
       {{"state", failed ? "failed" : "done"}, {"result", result.ok}, {"seconds", seconds_since(begun_[entry])}});
-  if (failed) step(entry)["error"] = result.message;
+  // Without the entry's name in front.
+  if (failed) step(entry)["error"] = result.message.substr(result.message.find("\": ") + 3);
   changed();
 }
 

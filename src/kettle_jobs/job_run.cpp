@@ -63,7 +63,6 @@ void JobRun::execute(Visit& visit) {
   site.log(Level::Basic, name, fmt::format("Starting entry [{}]", planned.name));
   picture.begin(visit.entry);
   result.ok = true;
-  if (result.errors == 0) result.message.clear();
   try {
     planned.kind->run(entry);
   } catch (const std::exception& error) {

@@ -74,6 +74,13 @@ TEST_F(Jobs, RandomJobsFollowTheHopRules) {
   }
 }
 
+TEST_F(Jobs, AnAbortNamesWhatLedToIt) {
+  const Lines entries{entry("sql", "SQL", {"connection=warehouse", "sql=oops"}), says("tell", "told"),
+                      entry("stop", "ABORT")};
+  EXPECT_THAT(outcome(job(entries, "start>sql sql-tell tell>stop")),
+              HasSubstr(R"(aborted; earlier, entry "sql": line 1)"));
+}
+
 TEST_F(Jobs, ALoopMayRunLong) {
   const std::string count =
       "script=var n = +parent_job.getVariable('N', 0) + 1; parent_job.setVariable('N', n); n < 300";

@@ -20,8 +20,7 @@ function Rows({ step }: { step: FlowStep }) {
   return (
     <>
       <span class="flow-counts cut">
-        <span class="quiet">{t('rows in')}</span> <b>{number(step.in ?? 0)}</b>{' '}
-        <span class="quiet">{t('rows out')}</span> <b>{number(step.out ?? 0)}</b>
+        <b>{number(step.in ?? 0)}</b> <span class="quiet">→</span> <b>{number(step.out ?? 0)}</b>
       </span>
       <span class="flow-notes">
         <small class="quiet cut grow">
@@ -120,6 +119,12 @@ export function FlowDrawing({ picture, live, across }: Props) {
         ))}
         <b class="cut">{shown.name}</b>
         {shown.seconds !== undefined && <span class="quiet tight">{duration(shown.seconds * 1000)}</span>}
+        <span class="grow" />
+        {!shown.job && (
+          <span class="quiet tight">
+            {t('rows in')} → {t('rows out')}
+          </span>
+        )}
       </figcaption>
       {shown.steps.map(
         (step, i) =>

@@ -1,7 +1,7 @@
 import dagre from '@dagrejs/dagre';
 import type { Picture } from './picture';
 
-export const BOX = { width: 250, height: 64 };
+export const BOX = { width: 280, height: 64 };
 
 interface Point {
   x: number;
