@@ -112,7 +112,7 @@ class Import {
     request["files"] = checked_documents(files_, settings);
     alerts_ = make_alerts(site);
     if (!alerts_.is_null()) files_["etl.json"] = dump_json({{"alerts", alerts_}}, 2) + "\n";
-    for (const char* topic : {"events", "corrections", "duplicates"}) report_.add(topic);
+    for (const char* topic : {"events", "corrections", "reruns", "duplicates"}) report_.add(topic);
     refuse_to_overwrite();
     if (!imported_before_.empty()) return request;
 

@@ -154,6 +154,12 @@ class LinkReader {
     return std::nullopt;
   }
 
+  // A related job that was not done held nothing, so the job may have gone on without it.
+  static bool was_left_behind(const OldJob& related, const OldJob& job) {
+    const int period = related.type == "D" ? 0 : 31;
+    return related.status != "DONE" && job.last_date && related.last_date < *job.last_date - period - 1;
+  }
+
   void read_related_jobs() {
     for (Query row = site_.copy.query("SELECT DISTINCT ETL_System, ETL_Job, RelatedSystem, RelatedJob, CheckMode "
                                       "FROM ETL_RelatedJob ORDER BY 1, 2, 3, 4");
@@ -164,6 +170,10 @@ class LinkReader {
       if (job == nullptr || related == nullptr || job->unchecked() || job->schedule) continue;
       const std::optional<int> offset = offset_behind(*related, row.text(4) == "1");
       if (!offset) continue;
+      if (was_left_behind(*related, *job)) {
+        report_.add("idle_consumer", job->name, related->name);
+        continue;
+      }
       link_to(*job, site_.place_of(*related), *offset).holds = true;
       report_.add("related", job->name, related->name);
     }

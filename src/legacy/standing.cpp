@@ -30,7 +30,8 @@ void add_last_run(const OldJob& job, bool damaged, Runs& runs, Report& report) {
     report.add(running ? "interrupted" : "failed", job.name, date.iso());
   } else if (job.status == "PENDING" && !runs.contains(date)) {
     const bool needs_no_files = (job.triggered || job.schedule) && !job.has_had_files && !damaged;
-    if (!needs_no_files) report.add("pending_without_files", job.name, date.iso());
+    report.add("pending_without_files", job.name,
+               date.iso() + (needs_no_files ? " needs no files, and will run" : " needs its delivery again"));
     // A run of a job whose sources are optional would not wait.
     if (needs_no_files || (!job.optional_sources && !job.sources.empty())) runs[date] = Json::object();
   }

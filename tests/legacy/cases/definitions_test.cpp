@@ -55,6 +55,8 @@ TEST_F(ImportedDefinitions, Links) {
   old.add("ETL_Job_Dependency", "TST", "APART", "TST", "LOAD", 0);
   old.add("ETL_RelatedJob", "TST", "OTHER", "TST", "BOTH", 0);
   old.add("ETL_RelatedJob", "TST", "OTHER", "TST", "DISABLED", 0);
+  job("ABANDONED", "Last_JobStatus = 'Failed', Last_TXDate = '2023-01-01'");
+  old.add("ETL_RelatedJob", "TST", "OTHER", "TST", "ABANDONED", 0);
   old.execute("DELETE FROM ETL_Job_Source WHERE Source = 'NO_SOURCE'");
   import();
   expect("BOTH", R"({"after": ["TST.LOAD"]})");
@@ -71,7 +73,7 @@ TEST_F(ImportedDefinitions, Links) {
   EXPECT_THAT(findings("out_of_step"), ElementsAre("TST.DEAD: TST.LOAD"));
   EXPECT_THAT(findings("no_source"), ElementsAre("TST.NO_SOURCE: the stream from TST.LOAD"));
   EXPECT_THAT(findings("unknown_job"), ElementsAre("TST.GONE: in a stream from TST.LOAD"));
-  EXPECT_THAT(findings("idle_consumer"), ElementsAre("TST.OTHER: TST.DISABLED"));
+  EXPECT_THAT(findings("idle_consumer"), ElementsAre("TST.OTHER: TST.ABANDONED", "TST.OTHER: TST.DISABLED"));
   EXPECT_EQ(findings("ignored_by_virtual").size(), 3);
 }
 
@@ -183,6 +185,15 @@ TEST_F(ImportedDefinitions, ARepositoryThatCannotBeReadIsRefusedWithTheCause) {
   EXPECT_THAT(refusal(old.import_into(site)), HasSubstr("cannot connect"));
   EXPECT_FALSE(fs::exists(old.file()));
   EXPECT_FALSE(fs::exists(site.scratch().path() / "jobs"));
+}
+
+TEST(ImportFromMariadb, TablesInLowerCaseAreFound) {
+  SmallSite small("mariadb");
+  small.job("A");
+  small.old.execute("RENAME TABLE ETL_Job TO etl_job");
+  small.import();
+  EXPECT_THAT(small.findings("missing_table"), IsEmpty());
+  EXPECT_EQ(small.query("SELECT ETL_Job, Last_TXDate FROM ETL_Job"), "A|2024-06-03");
 }
 
 TEST(ImportFromPostgres, QuotedNamesAreFoundAndThePasswordIsKeptNowhere) {

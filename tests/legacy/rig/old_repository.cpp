@@ -68,15 +68,16 @@ int hours_to_noon() {
 
 }  // namespace
 
-OldRepository::OldRepository(const std::string& kind) {
+OldRepository::OldRepository(const std::string& kind) : in_schema_(kind == "postgresql") {
   if (kind == "sqlite") {
     settings_.odbc = odbc_ = "Driver=SQLite3;Database=" + file().native();
   } else {
-    settings_ = server_.emplace(kind, std::vector<std::string>{"-F"}).settings();
+    settings_ =
+        server_.emplace(kind, in_schema_ ? std::vector<std::string>{"-F"} : std::vector<std::string>{}).settings();
     odbc_ = settings_.odbc + ";UID=etl";
   }
   // The account's own schema would be found without its name.
-  std::string script = server_ ? "CREATE SCHEMA old; SET search_path = old;" : "";
+  std::string script = in_schema_ ? "CREATE SCHEMA old; SET search_path = old;" : "";
   for (const auto& entry : kOldSchema)
     script += fmt::format("CREATE TABLE {} ({});", entry.first, join(declared_columns(entry.first), ", "));
   execute(server_ ? script : to_upper(script));
@@ -93,12 +94,10 @@ void OldRepository::add_row(const std::string& table, const std::vector<std::str
   rows_[table].push_back(row + ")");
 }
 
-void OldRepository::flush() { execute(""); }
-
 void OldRepository::execute(const std::string& script) {
   constexpr std::size_t kRowsAtOnce = 1000;
   const auto connection = data::connect(settings_);
-  if (server_) connection->execute("SET search_path = old");
+  if (in_schema_) connection->execute("SET search_path = old");
   connection->begin();
   for (const auto& [table, rows] : std::exchange(rows_, {})) {
     for (std::size_t first = 0; first < rows.size(); first += kRowsAtOnce) {
@@ -113,7 +112,8 @@ void OldRepository::execute(const std::string& script) {
 }
 
 std::vector<std::string> OldRepository::import_into(LiveSite& site) const {
-  if (server_) site.environment.insert({{"ETL_PASSWORD", Server::kPassword}, {"AUTO_DB", "OLD."}});
+  if (server_) site.environment["ETL_PASSWORD"] = Server::kPassword;
+  if (in_schema_) site.environment["AUTO_DB"] = "OLD.";
   return {"import", "--odbc", odbc_, "--out", site.scratch().path() / "jobs"};
 }
 

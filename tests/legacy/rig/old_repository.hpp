@@ -11,17 +11,16 @@
 
 namespace etl::test {
 
-// A repository in ETL Automation 2.6's schema, on SQLite or on a PostgreSQL server of its own.
+// A repository in ETL Automation 2.6's schema, on SQLite or on a PostgreSQL or MariaDB server of its own.
 class OldRepository {
  public:
   explicit OldRepository(const std::string& kind = "sqlite");
 
-  // Adds a row, with the values of the first columns. Rows are written together by `flush`.
+  // Adds a row, with the values of the first columns. Rows are written together by `execute`.
   template <typename... Values>
   void add(const std::string& table, const Values&... values) {
     add_row(table, {fmt::to_string(values)...});
   }
-  void flush();
   // Statements between semicolons, after the rows added so far.
   void execute(const std::string& script);
 
@@ -33,6 +32,7 @@ class OldRepository {
  private:
   void add_row(const std::string& table, const std::vector<std::string>& values);
 
+  bool in_schema_;
   TempFolder folder_;
   std::optional<Server> server_;
   ConnectionSettings settings_;
