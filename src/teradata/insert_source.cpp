@@ -93,29 +93,29 @@ void InsertSource::make_rows(TextRows& rows, std::vector<Reject>& rejects) {
 
 // Of the values, not their spelling: 1.5 and 01.50 are one row. Nothing for a row that the load will reject.
 std::optional<SeenRows::Hash> InsertSource::hash_of(const std::string_view* row) {
-  std::size_t used = 0;
-  const auto add = [&](const void* bytes, std::size_t size) {
-    if (used + size > identity_.size()) identity_.resize(2 * (used + size));
-    std::memcpy(identity_.data() + used, bytes, size);
-    used += size;
-  };
-  for (std::size_t i = 0; i < columns_.size(); ++i) {
+  // A word for each column, which is its number or the size of its text; a byte for each NULL; then the texts.
+  const std::size_t width = columns_.size();
+  const std::size_t nulls = width * sizeof(std::int64_t);
+  std::size_t used = nulls + width;
+  if (identity_.size() < used) identity_.resize(used);
+  for (std::size_t i = 0; i < width; ++i) {
     const Type& type = columns_[i].type;
     std::string_view text = row[i];
     const bool null = is_null(text) || (text.empty() && type.kind < Kind::Text);
     if (null && !columns_[i].nullable) return std::nullopt;
-    std::int64_t number = 0;
+    std::int64_t word = 0;
     if (!null && parsers_[i] != nullptr) {
-      if (parsers_[i](text, type, standard_, number) != Problem::None) return std::nullopt;
-      add(&number, sizeof number);
+      if (parsers_[i](text, type, standard_, word) != Problem::None) return std::nullopt;
     } else if (!null) {
-      const bool surely_fits =
-          type.kind == Kind::Text && (type.length == 0 || std::cmp_less_equal(text.size(), type.length));
+      const bool surely_fits = type.kind == Kind::Text && (type.length == 0 || std::ssize(text) <= type.length);
       if (!surely_fits && parse_bytes(text, type, standard_, scratch_) != Problem::None) return std::nullopt;
-      add(text.data(), text.size());
+      if (used + text.size() > identity_.size()) identity_.resize(2 * (used + text.size()));
+      std::memcpy(identity_.data() + used, text.data(), text.size());
+      used += text.size();
+      word = std::ssize(text);
     }
-    const std::int32_t size = null ? -1 : parsers_[i] != nullptr ? 0 : static_cast<std::int32_t>(text.size());
-    add(&size, sizeof size);
+    std::memcpy(identity_.data() + i * sizeof word, &word, sizeof word);
+    identity_[nulls + i] = null ? 1 : 0;
   }
   return SeenRows::hash_of({identity_.data(), used});
 }

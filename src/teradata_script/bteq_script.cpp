@@ -71,7 +71,11 @@ class BteqParser {
       in_.next_command();
       const Statement& statement = command_.statements.emplace_back(in_.within_statement());
       if (in_.keyword() == "USING") in_.unsupported("USING");
-      if (in_.peek().text == "=") in_.unsupported("=, which repeats a request,");
+      const char first = static_cast<char>(statement.text[0] | 0x20);
+      if (statement.text[0] == '=') in_.unsupported("=, which repeats a request,");
+      // As with a wide space before a dot command, which would go to the database and fail unnoticed.
+      if ((first < 'a' || first > 'z') && statement.text[0] != '(' && statement.text[0] != '$')
+        in_.malformed("it starts with a character that begins neither a command nor a statement");
       command_.echo += (command_.statements.size() > 1 ? "\n" : "") + for_log(statement) + ";";
     } while (in_.more_on_line());
   }

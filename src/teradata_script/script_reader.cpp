@@ -240,8 +240,11 @@ Logon ScriptReader::logon() {
     ++position_;
     logon.password = logon_part(",;");
   }
-  // The account, or the rest of a password that needed quotes.
-  const bool ended = rest_of_line().find(';') != kNowhere;
+  // What lies between is the account.
+  position_ = std::min(text_.substr(0, end_).find(';', position_), end_);
+  const bool ended = position_ < end_;
+  if (position_ + 1 < end_ && std::string_view(" \t\r;").find(text_[position_ + 1]) == kNowhere)
+    malformed("a blank must follow the logon's semicolon; a password that has one needs double quotes");
   // The original prompts for what is missing, and a piped script answers on the next line.
   const std::size_t after = position_;
   if (!ended && logon.password.empty() && position_ < text_.size()) {

@@ -43,6 +43,8 @@ void measure_wrapper(const Site& site, std::int64_t rows) {
       "unused");
 
   const auto prepare = [&](int /*round*/) {
+    // Or the sql step would find that it has run.
+    site.connect()->execute("DROP TABLE IF EXISTS etl_ledger");
     site.reset(kDefaultConnection, "fees",
                {"CREATE TABLE fees (tx_date DATE, city VARCHAR(32), call_type CHAR(2), calls INT, fee DECIMAL(18,2))"});
     site.reset(kDefaultConnection, "cdr", {shape.table("cdr")});
