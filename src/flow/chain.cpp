@@ -15,6 +15,7 @@ class Chain::Link final : public Port {
   }
 
   void reject(const Chunk& rows, const Faults& faults) override {
+    if (faults.empty()) return;
     Chunk matched{rows.rows};
     for (const auto& [type, position] : rejected) {
       const ColumnPtr& column = position ? rows.columns[*position] : nullptr;

@@ -4,7 +4,6 @@
 
 #include "expression/expression.hpp"
 #include "host/step_context.hpp"
-#include "step/shared_files.hpp"
 #include "warehouse/cancellation.hpp"
 
 namespace etl::flow {
