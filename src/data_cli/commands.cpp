@@ -63,7 +63,7 @@ std::vector<CliCommand> data_commands() {
                             with_session({flow,
                                           input,
                                           memory,
-                                          {"step", Kind::Text, "The step (default: the last)"},
+                                          {"step", Kind::Text, "The step, or STEP.OUTPUT (default: the last step)"},
                                           {"rows", Kind::Integer, "How many (default: 20)"}})};
   const CommandSpec check{
       "flow check",

@@ -75,6 +75,13 @@ std::vector<std::size_t> order_steps(const Graph& graph, const std::string& last
 void check_wiring(const Graph& graph) { order_steps(graph); }
 
 Engine::Engine(Graph graph, Context& context, FlowCounts& counts, const std::string& last) {
+  for (const Step& step : graph.steps) {
+    for (const auto* inlets : {&step.inputs, &step.sides}) {
+      for (const Inlet& inlet : *inlets) {
+        if (inlet.output == kErrorOutput) routed_.insert(inlet.step);
+      }
+    }
+  }
   for (const std::size_t position : order_steps(graph, last)) {
     const std::string name = graph.steps[position].name;
     Node& added = *nodes_.emplace_back(std::make_unique<Node>(std::move(graph.steps[position]), context, counts[name]));
@@ -96,16 +103,8 @@ int Engine::memory_claims() const {
 }
 
 void Engine::bind() {
-  std::set<std::string> routed;
-  for (const auto& each : nodes_) {
-    for (const auto* inlets : {&each->step().inputs, &each->step().sides}) {
-      for (const Inlet& inlet : *inlets) {
-        if (inlet.output == kErrorOutput) routed.insert(inlet.step);
-      }
-    }
-  }
   const auto find = [this](const std::string& name) -> Node& { return node(name); };
-  for (const auto& each : nodes_) each->bind(find, routed.contains(each->step().name));
+  for (const auto& each : nodes_) each->bind(find, routed_.contains(each->step().name));
 }
 
 void Engine::open(std::size_t memory) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "flow/node.hpp"
 
 namespace etl::flow {
@@ -31,6 +33,7 @@ class Engine {
  private:
   std::vector<std::unique_ptr<Node>> nodes_;
   std::map<std::string, Node*> by_name_;
+  std::set<std::string> routed_;  // the steps whose errors go somewhere, even if a preview leaves that out
   std::size_t drained_ = 0;
 };
 

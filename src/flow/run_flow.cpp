@@ -4,6 +4,7 @@
 
 #include "base/json.hpp"
 #include "base/time.hpp"
+#include "flow/chain.hpp"
 #include "flow/engine.hpp"
 
 namespace etl::flow {
@@ -46,6 +47,16 @@ void run_engine(Engine& engine, const Session& session) {
   engine.drain();
 }
 
+// For "step.output", it adds a step that takes just those rows.
+std::string step_to_preview(Graph& graph, const std::string& asked) {
+  if (asked.empty()) return graph.steps[order_steps(graph).back()].name;
+  const std::size_t dot = asked.rfind('.');
+  if (dot != std::string::npos && std::ranges::count(graph.steps, asked, &Step::name) == 0) {
+    graph.steps.push_back({asked, "pass", make_chain([](Chain&) {}), {{asked.substr(0, dot), asked.substr(dot + 1)}}});
+  }
+  return asked;
+}
+
 void show_preview(Engine& engine, const std::string& step, const Session& session) {
   Node& node = engine.node(step);
   std::int64_t left = session.preview.rows;
@@ -75,10 +86,7 @@ void run_flow(Graph graph, Context& context, FlowCounts* counts) {
   const bool outermost = session.depth == 0;
   const Nesting nesting(session);
   if (graph.steps.empty()) return;
-  std::string previewed;
-  if (outermost && context.previewing()) {
-    previewed = session.preview.step.empty() ? graph.steps[order_steps(graph).back()].name : session.preview.step;
-  }
+  const std::string previewed = outermost && context.previewing() ? step_to_preview(graph, session.preview.step) : "";
   for (const std::size_t position : order_steps(graph)) {
     const Step& step = graph.steps[position];
     if (session.purpose == Purpose::Run) for_step(step, [&] { step.op->set_up(context); });

@@ -77,6 +77,13 @@ TEST_F(FlowInterfaces, RunAndPreviewNeedNoHome) {
   EXPECT_EQ(etlctl({"run", "f.json"}).exit_code, 1);
 }
 
+TEST_F(FlowInterfaces, APreviewKeepsErrorRoutesAndCanShowThem) {
+  put("f.json", R"j([{"rows": [["1"], ["x"]], "fields": ["t"]}, {"calculate": ["n = cast(t as integer)"]},
+                     {"write": "bad.dat", "from": "calculate.errors"}])j");
+  EXPECT_EQ(etlctl({"preview", "f.json", "--step", "calculate"}).out, "t  n\n-  -\n1  1\n");
+  EXPECT_THAT(etlctl({"preview", "f.json", "--step", "calculate.errors"}).out, HasSubstr("is not a whole number"));
+}
+
 TEST_F(FlowInterfaces, CheckPrintsALineForEachFile) {
   put("good.json",
       R"([{"read": "later.dat", "fields": ["id integer"]}, {"filter": "id > ${LEAST}"}, {"write": "out.dat"}])");
