@@ -1,5 +1,6 @@
 #include "loading/pump.hpp"
 
+#include "loading/typed_source.hpp"
 #include "rows/prefetcher.hpp"
 #include "warehouse/cancellation.hpp"
 
@@ -28,6 +29,15 @@ Pump::Pump(StepContext& context, const LoadInput& input, const Mapping& mapping,
 
 bool Pump::fill(Chunk& chunk) {
   chunk.rejects.clear();
+  auto* typed = dynamic_cast<TypedSource*>(&source_);
+  typed_ = typed != nullptr && typed->next_typed(chunk.batch);
+  if (!typed_ && !fill_from_text(chunk)) return false;
+  if (work_ != nullptr) work_->complete(chunk.batch, [&](std::size_t row) { return encode_reject(locate(row)); });
+  chunk.bytes_read = source_.bytes_read();
+  return true;
+}
+
+bool Pump::fill_from_text(Chunk& chunk) {
   if (!source_.next(rows_, chunk.rejects)) return false;
   for (Fault& fault : converter_.convert(rows_, source_.origin(), chunk.batch)) {
     Reject& reject = chunk.rejects.emplace_back(source_.locate(fault.row));
@@ -35,13 +45,10 @@ bool Pump::fill(Chunk& chunk) {
     reject.code = std::move(fault.code);
     reject.reason = std::move(fault.reason);
   }
-  if (work_ != nullptr) {
-    work_->complete(chunk.batch,
-                    [&](std::size_t row) { return encode_reject(source_.locate(converter_.source_row(row))); });
-  }
-  chunk.bytes_read = source_.bytes_read();
   return true;
 }
+
+Reject Pump::locate(std::size_t row) { return source_.locate(typed_ ? row : converter_.source_row(row)); }
 
 void Pump::account(Chunk& chunk) {
   throw_if_cancelled();
@@ -72,7 +79,7 @@ void Pump::sift(const WriteTarget& target) {
     };
     bisect(context_.warehouse(), 0, static_cast<std::int64_t>(chunk.batch.rows), write,
            [&](std::int64_t row, const std::string& reason) {
-             chunk.rejects.push_back(refused_by_database(source_.locate(converter_.source_row(row)), reason));
+             chunk.rejects.push_back(refused_by_database(locate(row), reason));
              if (rejects_.would_pass_limit(chunk.rejects.size())) rejects_.add(chunk.rejects);
            });
   }

@@ -32,6 +32,9 @@ class Pump {
   };
 
   bool fill(Chunk& chunk);
+  bool fill_from_text(Chunk& chunk);
+  // The record that a row of the last batch came from.
+  Reject locate(std::size_t row);
   void account(Chunk& chunk);
 
   StepContext& context_;
@@ -41,6 +44,7 @@ class Pump {
   WorkTable* work_;
   std::optional<std::int64_t> total_bytes_;
   TextRows rows_;
+  bool typed_ = false;  // the last batch did not go through the converter
   std::int64_t read_ = 0;
 };
 

@@ -15,7 +15,7 @@ class TableFlows {
 
   void file_to_table() const {
     const auto empty = [this](const std::string& table) {
-      return [=, this](int) { site_.reset(kDefaultConnection, table, {shape_.table(table)}); };
+      return [=, this](int) { recreate(kDefaultConnection, table, shape_.table(table)); };
     };
     compare(
         fmt::format("file to table: {} rows", rows_),
@@ -33,11 +33,11 @@ class TableFlows {
     for (int cell = 0; cell < kCells; ++cell) cells += fmt::format("{}|{}\n", cell, cell % 97);
     write_file(site_.home() / "cells.dat", cells);
     for (const char* connection : {"peer", "warehouse"}) {
-      site_.reset(connection, "cell", {"CREATE TABLE cell (cell_id INTEGER PRIMARY KEY, zone INTEGER)"});
+      recreate(connection, "cell", "CREATE TABLE cell (cell_id INTEGER PRIMARY KEY, zone INTEGER)");
       site_.etlctl({"load", site_.home() / "cells.dat", "--table", "cell", "--connection", connection});
     }
     const auto empty = [this](const std::string& connection, const std::string& table) {
-      return [=, this](int) { site_.reset(connection, table, {shape_.table(table, ", zone INTEGER")}); };
+      return [=, this](int) { recreate(connection, table, shape_.table(table, ", zone INTEGER")); };
     };
     const auto zones = [this](const std::string& connection, const std::string& table) {
       return [=, this] {
@@ -68,7 +68,7 @@ class TableFlows {
     };
     for (const auto& [connection, table] :
          {std::pair{"peer", "u"}, {"warehouse", "written"}, {"warehouse", "changed"}}) {
-      site_.reset(connection, table, {shape_.table(table, ", PRIMARY KEY (cdr_id)")});
+      recreate(connection, table, shape_.table(table, ", PRIMARY KEY (cdr_id)"));
       site_.etlctl({"load", file_, "--encoding", site_.peer_encoding(), "--table", table, "--connection", connection,
                     "--mode", "replace"});
       site_.connect(connection)->execute(site_.pick("ANALYZE ", "ANALYZE ", "ANALYZE TABLE ") + table);
@@ -89,6 +89,13 @@ class TableFlows {
   }
 
  private:
+  void recreate(const std::string& connection, const std::string& table, const std::string& definition) const {
+    const auto session = site_.connect(connection);
+    session->execute("DROP TABLE IF EXISTS " + table);
+    session->execute(definition);
+    if (site_.is("postgresql")) session->execute("CHECKPOINT");
+  }
+
   Json reading(const fs::path& file) const {
     return {{"read", file.native()}, {"fields", shape_.columns}, {"encoding", site_.peer_encoding()}};
   }

@@ -66,6 +66,32 @@ TEST_P(Conformance, AFlowWritesToAnotherConnectionWithoutDoubling) {
   EXPECT_EQ(all(), (Lines{"1|1.75", "2|2.25"}));
 }
 
+TEST_P(Conformance, AFlowThatFailsAmongItsCommitsIsInterrupted) {
+  if (on("mariadb")) GTEST_SKIP() << "it has no deferred constraint, by which to fail a commit";
+  add_connection("other", new_database());
+  ASSERT_THAT(run(flow_step(R"j({"connection": "other", "sql": ["CREATE TABLE p (id INTEGER PRIMARY KEY)",
+    "CREATE TABLE t (id INTEGER REFERENCES p DEFERRABLE INITIALLY DEFERRED, fee DECIMAL(9,2))"]})j")),
+              Succeeds());
+  key.job = "SYS.FEES";
+  const std::string step = flow_step(std::string(kFeeRows) + R"({"write_table": "t", "connection": "other"})");
+  EXPECT_EQ(run(step).outcome, StepOutcome::Interrupted);
+  const Ran retry = run(step);
+  EXPECT_EQ(retry.outcome, StepOutcome::Interrupted);
+  EXPECT_THAT(retry.log, Not(HasSubstr("2 rows")));
+}
+
+TEST_P(Conformance, APreviewChangesNoTable) {
+  sql("CREATE TABLE t (id INTEGER, fee DECIMAL(9,2)); INSERT INTO t VALUES (2, 0.25)");
+  const fs::path file =
+      folder.write("flow.json", std::string(R"({"steps": [)") + kFeeRows + R"({"sql": "DELETE FROM t"},
+    {"write_table": "t", "mode": "replace"}, {"change_table": "t", "key": "id", "set": "fee", "found": "known"},
+    {"combination": "t", "key": "fee", "id": "id", "into": "k"}, {"filter": "known"}]})");
+  const Finished shown =
+      run_program({.argv = {install_prefix() / "bin/etlctl", "--home", home.root(), "flow", "preview", file}});
+  EXPECT_THAT(shown.out, ::testing::AllOf(HasSubstr("2.25"), Not(HasSubstr("1.75")))) << shown.err;
+  EXPECT_EQ(all(), Lines{"2|0.25"});
+}
+
 TEST_P(Conformance, ALookupMatchesAsTheDatabaseDoes) {
   sql("CREATE TABLE rate (code VARCHAR(5), zone INTEGER, since DATE, price INTEGER);"
       "INSERT INTO rate VALUES ('a', 1, '2024-01-01', 1), ('a', 1, '2024-03-01', 2), ('it''s', 2, '2024-01-01', 3);"
