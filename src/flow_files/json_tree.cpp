@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "flow_files/escapes.hpp"
+#include "warehouse/cancellation.hpp"
 
 namespace etl::flow {
 namespace {
@@ -164,6 +165,7 @@ void JsonStream::start(Blocks blocks, std::string name) {
 
 bool JsonStream::advance() {
   const JsonEvents& events = parser_->handler();
+  data::throw_if_cancelled();
   const std::string_view block = blocks_();
   std::size_t at = 0;
   do {

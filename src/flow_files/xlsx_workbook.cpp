@@ -143,6 +143,7 @@ class XlsxWorkbook final : public Workbook, XmlStream {
     } else if (name == "row" && depth() == 3) {
       const int number = small_number(attribute(attributes, "r"));
       row_.number = number > 0 ? number : row_.number + 1;
+      if (row_.number > kMaxSheetRows) fail("{} has more than the limit of {} rows", document_name(), kMaxSheetRows);
       row_.clear();
       next_column_ = 0;
     }

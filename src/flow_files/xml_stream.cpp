@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "warehouse/cancellation.hpp"
 
 namespace etl::flow {
 namespace {
@@ -101,6 +102,7 @@ bool XmlStream::run() {
     if (std::exchange(paused_, false)) {
       status = XML_ResumeParser(parser_.get());
     } else {
+      data::throw_if_cancelled();
       const std::string_view block = blocks_();
       ended_ = block.empty();
       unparsed_ += block.size();

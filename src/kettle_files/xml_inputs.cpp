@@ -148,7 +148,8 @@ class XmlEventReader final : public flow::DocumentReader, flow::XmlStream {
   }
 
   void add(int code, std::string_view description, std::string_view name, std::string_view value = {}) {
-    if (++count_ <= skipped_ || (limit_ > 0 && count_ > limit_)) return;
+    ++count_;
+    if (count_ <= skipped_ || (limit_ > 0 && count_ > limit_)) return;
     records_->add_row(count_);
     for (std::size_t i = 0; i < items_.size(); ++i) {
       const Item item = items_[i];

@@ -72,7 +72,9 @@ masks::NumberMask script_number_mask(Given given) {
 std::string own_replacement(std::string_view java) {
   std::string own;
   for (std::size_t at = 0; at < java.size(); ++at) {
-    if (java[at] == '\\' && at + 1 < java.size() && java[++at] == '$') own += '$';
+    const bool escaped = java[at] == '\\' && at + 1 < java.size();
+    if (escaped) ++at;
+    if (escaped && java[at] == '$') own += '$';
     own += java[at];
   }
   return own;

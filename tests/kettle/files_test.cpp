@@ -1,6 +1,7 @@
 // The steps that write files, and those that read binary ones.
 
-#include "base/text.hpp"
+#include <fmt/format.h>
+
 #include "kettle/ktr_rig.hpp"
 #include "source_dir.hpp"
 

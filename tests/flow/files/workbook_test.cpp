@@ -104,6 +104,8 @@ TEST(Xlsx, RefusesWhatIsNoWorkbookOrTooLarge) {
   EXPECT_THAT([&] { archive.open("xl/s.xml", 1 << 20); }, fails_with("unpacks to more than the limit of 1 MiB"));
   const fs::path wide = xlsx_of(folder, R"(<row><c r="ZZZZZZ1"><v>1</v></c></row>)");
   EXPECT_THAT([&] { sheet_lines({.path = wide}, {"a"}); }, fails_with("limit of 16384 columns"));
+  const fs::path tall = xlsx_of(folder, R"(<row r="2000000000"/>)");
+  EXPECT_THAT([&] { sheet_lines({.path = tall}, {"a"}); }, fails_with("limit of 1048576 rows"));
 }
 
 // The xls file is large enough to need more than the 109 table sectors that its header lists.
