@@ -170,7 +170,7 @@ class Rewriter {
   }
 
   bool select_has(std::size_t at, std::string_view word) const {
-    for (const int depth = pieces_[at].depth; at-- > 0 && pieces_[at].depth >= depth;) {
+    for (const int depth = pieces_[at].depth; at > 0 && pieces_[at].depth >= depth; --at) {
       if (pieces_[at].depth == depth && (is(at, word) || is(at, "SELECT"))) return is(at, word);
     }
     return false;

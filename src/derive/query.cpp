@@ -1,5 +1,7 @@
 #include "derive/query.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "derive/tree.hpp"

@@ -83,7 +83,7 @@ struct Described {
 };
 
 // Each column that a version writes, and each table's rows, with all that is said of it.
-std::map<std::string, Described> outline(const Database& store, Id version) {
+std::map<std::string, Described> outline(const Database& store, Id version, bool without_dates) {
   Graph graph(store, {});
   std::map<std::string, Described> all;
   for (Query row = store.query("SELECT id FROM lineage_writes WHERE version_id = ? AND target_id IS NOT NULL", version);
@@ -108,14 +108,17 @@ std::map<std::string, Described> outline(const Database& store, Id version) {
       quoted = quoted != (c == '\'');
       if (quoted || c != ' ') plain += quoted ? std::string(1, c) : to_lower({&c, 1});
     }
-    each.text = plain;
+    each.text = without_dates ? undated(plain) : plain;
   }
   return all;
 }
 
 Alarm compare_versions(const Database& store, Id before, Id after) {
-  const auto old_maps = outline(store, before);
-  const auto new_maps = outline(store, after);
+  // If nobody has changed the job, another date in its SQL is one that it computes.
+  const bool same_job =
+      store.number("SELECT count(DISTINCT definition) FROM lineage_versions WHERE id IN (?, ?)", before, after) == 1;
+  const auto old_maps = outline(store, before, same_job);
+  const auto new_maps = outline(store, after, same_job);
   std::vector<std::string> changes;
   std::vector<Node> changed;
   const auto note = [&](const Described& each, const char* what) {

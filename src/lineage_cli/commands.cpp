@@ -1,5 +1,7 @@
 #include "lineage_cli/commands.hpp"
 
+#include <fmt/core.h>
+
 #include <unistd.h>
 
 #include <boost/beast/core/detail/base64.hpp>

@@ -1,6 +1,7 @@
 #include "mapping/mapping.hpp"
 
 #define XXH_INLINE_ALL
+#include <fmt/core.h>
 #include <xxhash.h>
 
 #include <algorithm>
@@ -76,12 +77,13 @@ void from_json(const Json& json, Lookup& lookup) {
   json.at("keys").get_to(lookup.keys);
 }
 
-#define ETL_MEMBERS_AS_JSON(Type, ...)                                                                          \
-  void to_json(Json& nlohmann_json_j, const Type& nlohmann_json_t) {                                            \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__))                                    \
-  }                                                                                                             \
-  void from_json(const Json& nlohmann_json_j, Type& nlohmann_json_t) { /* NOLINT(bugprone-macro-parentheses) */ \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, __VA_ARGS__))                                  \
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,bugprone-macro-parentheses)
+#define ETL_MEMBERS_AS_JSON(Type, ...)                                         \
+  void to_json(Json& nlohmann_json_j, const Type& nlohmann_json_t) {           \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__))   \
+  }                                                                            \
+  void from_json(const Json& nlohmann_json_j, Type& nlohmann_json_t) {         \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, __VA_ARGS__)) \
   }
 
 ETL_MEMBERS_AS_JSON(Rule, column, sources, expression, via, lookups, unknown)
@@ -90,5 +92,6 @@ ETL_MEMBERS_AS_JSON(Write, target, mode, rules, rows, unknown)
 ETL_MEMBERS_AS_JSON(Attribute, name, type, required, generated)
 ETL_MEMBERS_AS_JSON(DataObject, name, kind, columns, definition)
 ETL_MEMBERS_AS_JSON(Mapping, writes, objects)
+// NOLINTEND(readability-inconsistent-declaration-parameter-name,bugprone-macro-parentheses)
 
 }  // namespace etl::lineage

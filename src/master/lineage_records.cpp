@@ -1,5 +1,7 @@
 #include "master/lineage_records.hpp"
 
+#include <fmt/core.h>
+
 #include "base/object_reader.hpp"
 #include "base/text.hpp"
 #include "lineage/recorder.hpp"

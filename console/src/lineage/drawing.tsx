@@ -5,8 +5,8 @@ import { changedLink, useParams } from '../core/route';
 import { Canvas, curve, placed, type Box } from '../parts/canvas';
 import type { Trace, Write } from './types';
 
-const OBJECT_WIDTH = 150;
-const STEP = { width: 150, height: 40 };
+const OBJECT_WIDTH = 140;
+const STEP = { width: 176, height: 40 };
 const LINE = 20;
 const MOST_COLUMNS = 8;
 

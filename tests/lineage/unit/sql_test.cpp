@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
