@@ -78,7 +78,7 @@ Pieces date_ranges(const std::set<Date>& dates) {
   for (auto each = dates.begin(); each != dates.end();) {
     const Date first = *each;
     Date last = first;
-    while (++each != dates.end() && *each == last + 1 && *each - first < kLongestRange) last = *each;
+    for (++each; each != dates.end() && *each == last + 1 && *each - first < kLongestRange; ++each) last = *each;
     ranges.push_back(in_quotes(first == last ? first.iso() : first.iso() + ".." + last.iso()));
   }
   return ranges;

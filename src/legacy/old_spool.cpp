@@ -1,6 +1,7 @@
 #include "legacy/old_spool.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -50,8 +51,8 @@ class SpoolSearch {
     for (const std::string& system : systems) {
       const fs::path folder = folder_of(Area::Error) / system;
       const std::set<std::string> days = names_in(root_ / folder);
-      for (auto day = days.rbegin(); day != days.rend(); ++day) {
-        for (const std::string& name : names_in(root_ / folder / *day)) consider(Area::Error, folder / *day, name);
+      for (const std::string& day : std::views::reverse(days)) {
+        for (const std::string& name : names_in(root_ / folder / day)) consider(Area::Error, folder / day, name);
       }
     }
   }
