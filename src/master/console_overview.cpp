@@ -48,7 +48,9 @@ class Overview {
     result_["date"] = date_;
     result_["today"] = world_.today();
     result_["jobs"] = board_.jobs().size();
-    result_["slots"] = request_.site.settings.slots;
+    const Settings& settings = request_.site.settings;
+    // Runs on the cluster are among those shown as running.
+    result_["slots"] = settings.slots + (world_.catalog->has_remote_jobs() ? settings.cluster.slots : 0);
     result_["running"] = shortlist(running_, [&](JobId id) { return describe_running(id); });
     result_["awaited"] = shortlist(awaited_, [&](RunKey key) { return describe_cause(key); });
     return std::move(result_);

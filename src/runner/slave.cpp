@@ -134,7 +134,7 @@ class Attempt {
     Launch launch{.argv = scripts_->command(step)};
     if (step.name == kMergeScript) {
       journal_.step_began(report, step.idempotent ? "" : label);
-      const Outcome outcome = judge(step, step.name, run_into(std::move(launch), log_), report);
+      Outcome outcome = judge(step, step.name, run_into(std::move(launch), log_), report);
       if (outcome.ending != Ending::Failed || supervisor_.stop_before_exit()) return outcome;
       say(outcome.message + ", which is ignored");
       return {};
