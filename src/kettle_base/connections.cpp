@@ -72,24 +72,24 @@ ConnectionSettings own_server(const Element& definition, const std::string& name
 
 }  // namespace
 
-FoundConnection Site::connection(const Element& user, std::string_view written, const Variables& variables) const {
-  const std::string name = variables.expand(trim(written));
-  if (name.empty()) fail("no connection is chosen");
-  if (const auto* renamed = find_named(settings().connections, name))
+FoundConnection Site::connection(const Element& user, std::string_view name, const Variables& variables) const {
+  const std::string wanted = variables.expand(trim(name));
+  if (wanted.empty()) fail("no connection is chosen");
+  if (const auto* renamed = find_named(settings().connections, wanted))
     return {renamed->second, true, context_.settings.connection(renamed->second)};
-  if (const auto* ours = find_named(context_.settings.connections, name)) return {ours->first, true, ours->second};
+  if (const auto* ours = find_named(context_.settings.connections, wanted)) return {ours->first, true, ours->second};
 
-  const Element definition = find_definition(user, name, variables);
-  if (!definition) fail(R"(neither etc/etl.json nor {} defines the connection "{}")", user.file().native(), name);
+  const Element definition = find_definition(user, wanted, variables);
+  if (!definition) fail(R"(neither etc/etl.json nor {} defines the connection "{}")", user.file().native(), wanted);
   if (same_name(definition.word("type"), "SQLITE") && same_name(definition.word("access", "Native"), "Native"))
-    return {name, false, {.embedded_file = fs::absolute(path(variables.expand(definition.word("database"))))}};
+    return {wanted, false, {.embedded_file = fs::absolute(path(variables.expand(definition.word("database"))))}};
   if (!context_.request.home.empty() && !settings().own_connections) {
     fail(R"(etc/etl.json has no connection "{0}". Define it under "connections", or map it to one with )"
          R"("kettle": {{"connections": {{"{0}": "warehouse"}}}}. To connect to the server that the file names, set )"
          R"("kettle": {{"own_connections": true}})",
-         name);
+         wanted);
   }
-  return {name, false, own_server(definition, name, variables)};
+  return {wanted, false, own_server(definition, wanted, variables)};
 }
 
 }  // namespace etl::kettle

@@ -35,7 +35,7 @@ std::string plain_name(std::string_view name) {
   std::ranges::replace(text, '\\', '/');
   if (!same_name(std::string_view(text).substr(0, 5), "file:")) return text;
   const std::size_t start = std::min(text.find_first_not_of('/', 5), text.size());
-  const std::string rest = percent_decoded(std::string_view(text).substr(start));
+  std::string rest = percent_decoded(std::string_view(text).substr(start));
   if (starts_with_drive(rest) || start == 5) return rest;
   return (start - 5 > 3 ? "//" : "/") + rest;
 }

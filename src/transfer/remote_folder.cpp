@@ -109,7 +109,8 @@ std::vector<std::string> RemoteFolder::list() {
   start({});
   curl_->set(CURLOPT_DIRLISTONLY, 1L);
   curl_->receive_into([&](std::string_view bytes) {
-    if ((listing += bytes).size() > kLargestListing) fail("the listing is larger than {} bytes", kLargestListing);
+    listing += bytes;
+    if (listing.size() > kLargestListing) fail("the listing is larger than {} bytes", kLargestListing);
   });
   const CURLcode code = curl_->attempt();
   if (code == (is_sftp() ? CURLE_REMOTE_FILE_NOT_FOUND : CURLE_REMOTE_ACCESS_DENIED))

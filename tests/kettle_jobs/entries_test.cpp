@@ -167,6 +167,7 @@ TEST_F(Entries, FtpAndFtpsGetPutAndDelete) {
 
 TEST_F(Entries, SftpChecksTheHostKey) {
   const Servers servers({"sftp"});
+  if (servers.finds_account_locked()) GTEST_SKIP() << kLockedAccount;
   const Lines at{"servername=127.0.0.1",
                  fmt::format("serverport={}", servers.port("sftp")),
                  "username=" + own_user_name(),

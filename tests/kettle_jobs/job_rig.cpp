@@ -27,8 +27,8 @@ std::string tags(const Lines& items) {
     std::string text;
     for (const char c : item.substr(item.find('=') + 1))
       text += c == '<' ? "&lt;" : c == '&' ? "&amp;" : std::string(1, c);
-    const std::vector<std::string_view> path = split(std::string_view(item).substr(0, item.find('=')), '/');
-    for (auto tag = path.rbegin(); tag != path.rend(); ++tag) text = wrapped(std::string(*tag), text);
+    for (fs::path path = item.substr(0, item.find('=')); !path.empty(); path = path.parent_path())
+      text = wrapped(path.filename(), text);
     xml += text;
   }
   return xml;

@@ -40,7 +40,10 @@ class Transfers : public StepRig {
 
 class EachProtocol : public Transfers, public ::testing::WithParamInterface<const char*> {
  protected:
-  EachProtocol() { serve({GetParam()}); }
+  void SetUp() override {
+    serve({GetParam()});
+    if (servers->finds_account_locked()) GTEST_SKIP() << kLockedAccount;
+  }
 };
 
 INSTANTIATE_TEST_SUITE_P(Folders, EachProtocol, ::testing::Values("ftp", "ftps", "sftp"),
@@ -112,6 +115,7 @@ TEST_F(Transfers, AFailedSignInShowsNoPasswordAndMayBeRetried) {
 
 TEST_F(Transfers, SftpTrustsOnlyAKnownHostKey) {
   serve({"sftp"});
+  if (servers->finds_account_locked()) GTEST_SKIP() << kLockedAccount;
   servers->offer("a", "1");
   fs::remove(folder.path() / "etc/known_hosts");
   EXPECT_THAT(step("get", R"("files": "a", "known_hosts": "etc/none")").message, HasSubstr("is not in"));

@@ -42,6 +42,15 @@ std::string Servers::known_host(const std::string& key) const {
   return fmt::format("[127.0.0.1]:{} {}\n", port("sftp"), trim(read_file(folder.path() / (key + ".pub"))));
 }
 
+bool Servers::finds_account_locked() const {
+  if (!ports_.contains("sftp")) return false;
+  run_program(
+      {.argv = {"ssh", "-F", "none", "-oBatchMode=yes", "-oPreferredAuthentications=none", "-oUpdateHostKeys=no",
+                "-oUserKnownHostsFile=" + folder.write("known_hosts", known_host()).native(), "-p",
+                std::to_string(port("sftp")), "127.0.0.1"}});
+  return read_file(folder.path() / "sshd.log").find("account is locked") != std::string::npos;
+}
+
 Json Servers::entries(const char* file) const {
   const std::string text = fs::exists(folder.path() / file) ? read_file(folder.path() / file) : "";
   Json all = Json::array();

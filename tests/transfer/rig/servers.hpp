@@ -7,6 +7,8 @@
 
 namespace etl::test {
 
+inline constexpr const char* kLockedAccount = "sshd does not admit this user, whose account is locked";
+
 // Runs servers.py: pyftpdlib, OpenSSH, aiosmtpd and Python's HTTP server, on loopback.
 class Servers {
  public:
@@ -22,6 +24,8 @@ class Servers {
   void offer(const std::string& name, std::string_view content) const { folder.write("served/" + name, content); }
   // A line of known_hosts for the SFTP server, with this key of the folder's.
   std::string known_host(const std::string& key = "host_key") const;
+  // sshd admits no such account, as nobody's often is, even by key.
+  bool finds_account_locked() const;
   Json mails() const { return entries("mail.jsonl"); }
   Json requests() const { return entries("http.jsonl"); }
 
