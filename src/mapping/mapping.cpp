@@ -77,21 +77,25 @@ void from_json(const Json& json, Lookup& lookup) {
   json.at("keys").get_to(lookup.keys);
 }
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,bugprone-macro-parentheses)
-#define ETL_MEMBERS_AS_JSON(Type, ...)                                         \
-  void to_json(Json& nlohmann_json_j, const Type& nlohmann_json_t) {           \
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define ETL_MEMBERS_AS_JSON(Type, value, ...)                                  \
+  void to_json(Json& json, const Type& value) {                                \
+    Json& nlohmann_json_j = json;                                              \
+    const Type& nlohmann_json_t = value;                                       \
     NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__))   \
   }                                                                            \
-  void from_json(const Json& nlohmann_json_j, Type& nlohmann_json_t) {         \
+  void from_json(const Json& json, Type& value) {                              \
+    const Json& nlohmann_json_j = json;                                        \
+    Type& nlohmann_json_t = value;                                             \
     NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, __VA_ARGS__)) \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
-ETL_MEMBERS_AS_JSON(Rule, column, sources, expression, via, lookups, unknown)
-ETL_MEMBERS_AS_JSON(Selection, reads, deciding, filters, joins, groups)
-ETL_MEMBERS_AS_JSON(Write, target, mode, rules, rows, unknown)
-ETL_MEMBERS_AS_JSON(Attribute, name, type, required, generated)
-ETL_MEMBERS_AS_JSON(DataObject, name, kind, columns, definition)
-ETL_MEMBERS_AS_JSON(Mapping, writes, objects)
-// NOLINTEND(readability-inconsistent-declaration-parameter-name,bugprone-macro-parentheses)
+ETL_MEMBERS_AS_JSON(Rule, rule, column, sources, expression, via, lookups, unknown)
+ETL_MEMBERS_AS_JSON(Selection, selection, reads, deciding, filters, joins, groups)
+ETL_MEMBERS_AS_JSON(Write, write, target, mode, rules, rows, unknown)
+ETL_MEMBERS_AS_JSON(Attribute, attribute, name, type, required, generated)
+ETL_MEMBERS_AS_JSON(DataObject, object, name, kind, columns, definition)
+ETL_MEMBERS_AS_JSON(Mapping, mapping, writes, objects)
 
 }  // namespace etl::lineage
