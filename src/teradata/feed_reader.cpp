@@ -120,7 +120,8 @@ BoundOperand::BoundOperand(const Operand& operand, const Feed& feed, const Field
 std::string_view BoundOperand::adjusted(std::string_view text, ValueBuffer& buffer, std::string& problem) const {
   constexpr std::size_t kCompactDate = 8;
   if (trimmed_ && !is_null(text)) text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-  if (!has_format_ && !(compact_dates_ && text.size() == kCompactDate && all_digits(text))) return text;
+  const bool is_compact = compact_dates_ && text.size() == kCompactDate && all_digits(text);
+  if (!has_format_ && !is_compact) return text;
   if (text.empty()) return {};
   std::int64_t number = 0;
   const Problem found = number_parser(moment_.kind)(text, moment_, notation_, number);

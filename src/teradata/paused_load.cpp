@@ -70,7 +70,7 @@ void PausedLoad::add(const LoadTask& task) {
   std::string missing;
   for (const Import& import : task.imports) {
     call["files"].push_back(keep(tool_.out.path_of(import.feed.path), call["files"].size()));
-    if (call["files"].back()["state"] == "") missing = import.feed.path;
+    if (call["files"].back().value("state", "").empty()) missing = import.feed.path;
   }
   calls_.push_back(std::move(call));
   write_file_durably(folder_ / "calls.json", dump_json(calls_));
@@ -89,7 +89,7 @@ std::vector<InsertSource::Part> PausedLoad::parts(const LoadTask& last) const {
     for (std::size_t i = 0; i < task.imports.size(); ++i) {
       const Json& file = call.at("files").at(i);
       const fs::path path = unescape_bytes(file.at("path").get<std::string>());
-      if (file.at("state") == "") {
+      if (file.value("state", "").empty()) {
         missing.insert(task.imports[i].feed.path);
       } else if (file.at("state") == state_of(path)) {
         take(task.imports[i], path, call.at("encoding"));

@@ -20,9 +20,10 @@ class FexpParser final : public LoaderParser {
       line_ = in.line();
       task_.emplace();
       while (take_tuning(in) || in.take_any({"SPOOL", "NOSPOOL", "NOSPOOLONLY"})) continue;
-    } else if (!task_) {
-      return false;
-    } else if (!dotted) {
+      return true;
+    }
+    if (!task_) return false;
+    if (!dotted) {
       if (!in.take_any({"SELECT", "SEL", "WITH", "LOCKING", "LOCK", "("})) return false;
       task_->queries.emplace_back(statement.text);
       echo_ += for_log(statement) + ";\n";
