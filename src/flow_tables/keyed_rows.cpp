@@ -71,6 +71,7 @@ std::int64_t insert_for_key(Connection& connection, const std::string& table, co
                             const std::string& column) {
   const std::string_view dialect = connection.dialect().name;
   std::vector<std::string> values;
+  values.reserve(row.size());
   for (std::size_t i = 0; i < row.size(); ++i) values.push_back(sql_literal(connection, row[i], columns[i].type));
   const std::string insert =
       fmt::format("INSERT INTO {} ({}) VALUES ({})", table, connection.name_list(columns), join(values, ", "));
@@ -89,6 +90,7 @@ std::int64_t insert_for_key(Connection& connection, const std::string& table, co
 void update_where(Connection& connection, const std::string& table, const Schema& columns, const Row& values,
                   const std::string& condition) {
   std::vector<std::string> set;
+  set.reserve(columns.size());
   for (std::size_t i = 0; i < columns.size(); ++i) {
     set.push_back(connection.quote(columns[i].name) + " = " + sql_literal(connection, values[i], columns[i].type));
   }

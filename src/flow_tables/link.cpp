@@ -57,7 +57,7 @@ std::string Link::render(Connection& connection, std::string_view sql, const std
   const data::Syntax syntax = data::syntax_of(connection);
   // A front end has put in its own variables.
   const bool has_parameters = context->scope.dialect.empty() && sql.find("${") != std::string_view::npos;
-  const std::string text = has_parameters ? data::render_sql(sql, syntax, context->scope.parameters) : std::string(sql);
+  std::string text = has_parameters ? data::render_sql(sql, syntax, context->scope.parameters) : std::string(sql);
   if (literals.empty()) return text;
   std::string out;
   std::size_t used = 0;

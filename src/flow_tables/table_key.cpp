@@ -1,6 +1,7 @@
 #include "flow_tables/table_key.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <unordered_map>
 
 #include "base/object_reader.hpp"
@@ -148,8 +149,8 @@ std::vector<std::vector<Row>> TableKey::find(Connection& connection, std::span<c
                                              const Schema& columns, const std::string& order) const {
   Search search{connection, keys, columns.size(), columns.empty() ? "" : ", " + connection.name_list(columns), order};
   search.found.resize(keys.size());
-  std::vector<std::size_t> wanted;
-  for (std::size_t i = 0; i < keys.size(); ++i) wanted.push_back(i);
+  std::vector<std::size_t> wanted(keys.size());
+  std::iota(wanted.begin(), wanted.end(), 0);
   const std::size_t step = exact_ && tests_.size() == 1 ? kKeysInList : kKeysInChain;
   for (std::size_t first = 0; first < wanted.size(); first += step) {
     const auto some = std::span(wanted).subspan(first, std::min(step, wanted.size() - first));

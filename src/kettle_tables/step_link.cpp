@@ -13,7 +13,7 @@ using data::Type;
 
 // The name under which the session knows it. Two definitions of one database share a connection, and so a transaction.
 std::string connection_name(Step& step) {
-  const std::string name = step.text("connection");
+  std::string name = step.text("connection");
   if (name.empty()) step.xml.unsupported("it names no connection");
   if (step.checking()) return name;
   FoundConnection found = step.run.site.connection(step.xml, name, *step.variables);

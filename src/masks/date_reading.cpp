@@ -1,7 +1,5 @@
 // Reads a date field by field, and works out the moment as Java's calendar does.
 
-#include <strings.h>
-
 #include <algorithm>
 #include <charconv>
 #include <span>
@@ -27,7 +25,8 @@ constexpr auto kZoneNames = std::to_array<ZoneName>(
      {"EDT", -4}, {"CST", -6}, {"CDT", -5}, {"MST", -7}, {"MDT", -6}, {"PST", -8}, {"PDT", -7}});
 
 bool starts_like(std::string_view text, std::string_view word) {
-  return text.size() >= word.size() && strncasecmp(text.data(), word.data(), word.size()) == 0;
+  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c | 0x20 : c; };
+  return std::ranges::equal(text.substr(0, word.size()), word, {}, lower, lower);
 }
 
 // The fields that a text gave, by pattern letter. Where they overlap, the later one counts.

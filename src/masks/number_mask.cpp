@@ -129,13 +129,14 @@ void NumberMask::format_decimal(std::int64_t unscaled, int scale, std::string& o
   write(digits, out);
 }
 
-void NumberMask::format_digits(std::string_view text, std::string& out) const {
-  Digits digits;
-  if (!digits.set_text(text) || std::abs(digits.point) > Digits::kMost) fail("{} is not a decimal", data::shown(text));
-  digits.point += layout_.shift;
-  digits.drop_trailing_zeros();
-  digits.negative = digits.negative && digits.count > 0;
-  write(digits, out);
+void NumberMask::format_digits(std::string_view digits, std::string& out) const {
+  Digits number;
+  if (!number.set_text(digits) || std::abs(number.point) > Digits::kMost)
+    fail("{} is not a decimal", data::shown(digits));
+  number.point += layout_.shift;
+  number.drop_trailing_zeros();
+  number.negative = number.negative && number.count > 0;
+  write(number, out);
 }
 
 void NumberMask::format_double(double value, std::string& out) const {
@@ -233,15 +234,15 @@ bool NumberMask::parse_double(std::string_view text, double& value) const {
   return !std::isinf(value) || digits.special == Digits::Special::Infinite;
 }
 
-bool NumberMask::parse_digits(std::string_view text, std::string& exact) const {
-  Digits digits;
-  if (!read(text, digits)) return digits.set_text(text) && digits.to_text(exact);
+bool NumberMask::parse_digits(std::string_view text, std::string& digits) const {
+  Digits number;
+  if (!read(text, number)) return number.set_text(text) && number.to_text(digits);
   // Division by a hundred keeps the scale where it can.
-  for (int i = 0; i < layout_.shift && digits.count > 0; ++i) {
-    --digits.point;
-    if (digits.digit[digits.count - 1] == '0') --digits.count;
+  for (int i = 0; i < layout_.shift && number.count > 0; ++i) {
+    --number.point;
+    if (number.digit[number.count - 1] == '0') --number.count;
   }
-  return digits.to_text(exact);
+  return number.to_text(digits);
 }
 
 }  // namespace etl::masks

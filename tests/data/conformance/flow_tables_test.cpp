@@ -145,12 +145,11 @@ TEST_P(Conformance, ChangesInSetsGiveWhatRowByRowWould) {
       const unsigned value = random() % 40;
       const std::string action = std::array{"insert", "update", "upsert", "upsert", "upsert", "delete"}[random() % 6];
       input.push_back({id, value, action});
-      if (action == "insert" ? model.contains(id) : action != "upsert" && !model.contains(id)) {
+      const bool impossible = action == "insert" ? model.contains(id) : action != "upsert" && !model.contains(id);
+      if (impossible || (value == 13 && action != "delete")) {
         ++rejected;
       } else if (action == "delete") {
         model.erase(id);
-      } else if (value == 13) {
-        ++rejected;
       } else {
         model[id] = value;
       }
