@@ -13,7 +13,7 @@ endif()
 
 # One process for each suite, so that its cluster starts once.
 etl_test_program(cluster_tests cluster/cases etl_cluster_rig etl_data_test_support)
-add_dependencies(cluster_tests daemons rate_calls)
+add_dependencies(cluster_tests daemons rate_calls etl_plugin_flow)
 foreach(suite Jobs Faults)
   add_test(NAME cluster.${suite} COMMAND cluster_tests --gtest_filter=Cluster${suite}.*)
   set_tests_properties(cluster.${suite} PROPERTIES LABELS cluster TIMEOUT 900 SKIP_RETURN_CODE 77)
