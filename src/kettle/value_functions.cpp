@@ -86,7 +86,8 @@ ColumnPtr text_keys(const ColumnPtr& texts, std::size_t rows, bool ignore_case, 
     capital = std::min(capital, static_cast<unsigned char>(bytes[at] - 'A'));
   }
   const bool wide = highest >= (ignore_case ? 0x80 : kLateLead);
-  if (!wide && !(ignore_case && capital < 26) && !(empty_is_null && has_empty(*texts, rows))) return texts;
+  const bool changes = wide || (ignore_case && capital < 26) || (empty_is_null && has_empty(*texts, rows));
+  if (!changes) return texts;
 
   auto keys = std::make_shared<Column>(flow::kText, rows);
   keys->reserve_bytes(offsets[rows]);

@@ -1,4 +1,5 @@
 #include <fmt/args.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -41,8 +41,8 @@ std::string from_java_replacement(std::string_view text, std::size_t groups) {
   std::string result;
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (text[at] != '$') {
-      if (text[at] == '\\' && ++at == text.size())
-        throw flow::RowError("the replacement ends with a backslash", "regex");
+      if (text[at] == '\\') ++at;
+      if (at == text.size()) throw flow::RowError("the replacement ends with a backslash", "regex");
       result += text[at] == '$' ? "$$" : text.substr(at, 1);
     } else if (at + 1 < text.size() && data::is_digit(text[at + 1])) {
       std::size_t group = text[++at] - '0';

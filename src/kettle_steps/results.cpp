@@ -54,6 +54,7 @@ OperatorPtr translate_files_from_result(Step& step) {
     std::string scratch;
     const std::string now(flow::cell_text(Cell::of_number(step.run.started), flow::kTimestamp, scratch));
     std::vector<Values> rows;
+    rows.reserve(step.run.call.previous.files.size());
     for (const ResultFile& file : step.run.call.previous.files) {
       rows.push_back({kTypes.contains(file.type) ? kTypes.at(file.type) : "General", file.path.filename().native(),
                       file_uri(file.path), std::nullopt, file.origin, std::nullopt, now});
@@ -74,7 +75,8 @@ class VariableSetter : public flow::Operator {
   }
 
   void push(const Chunk& chunk, flow::Port& port) override {
-    if ((rows_ += chunk.rows) > 1) fail("it sets variables from one row, but more came");
+    rows_ += chunk.rows;
+    if (rows_ > 1) fail("it sets variables from one row, but more came");
     for (const Element& rule : rules_) {
       const std::size_t position = position_in(fields_, rule.text("field_name"));
       const Field& field = fields_[position];

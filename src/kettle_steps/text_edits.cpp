@@ -86,7 +86,7 @@ std::u32string from_hex(const std::u32string& text) {
     const char* end = hex.data() + std::min(at + kDigits, hex.size());
     if (std::from_chars(hex.data() + at, end, unit, 16).ptr != end || !utf8proc_codepoint_valid(unit))
       throw flow::RowError(data::shown(hex) + " is not text in hexadecimal");
-    result += unit;
+    result += static_cast<char32_t>(unit);
   }
   return result;
 }
