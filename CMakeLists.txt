@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(etlauto VERSION 0.1.0 LANGUAGES C CXX)
+project(etlauto VERSION 0.2.0 LANGUAGES C CXX)
 
 include(cmake/Toolchain.cmake)
 include(cmake/Targets.cmake)
@@ -22,6 +22,13 @@ include(cmake/Flow.cmake)
 include(cmake/Kettle.cmake)
 include(cmake/Lineage.cmake)
 include(cmake/Install.cmake)
+
+file(GLOB layered_sources src/*/*.?pp)
+add_custom_command(OUTPUT layers.checked DEPENDS cmake/Layers.cmake ${layered_sources}
+                   COMMAND ${CMAKE_COMMAND} -P ${PROJECT_SOURCE_DIR}/cmake/Layers.cmake
+                   COMMAND ${CMAKE_COMMAND} -E touch layers.checked
+                   COMMENT "Checking the direction of dependencies")
+add_custom_target(layers ALL DEPENDS layers.checked)
 
 if(ETL_TESTS)
   enable_testing()

@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/json.hpp"
+#include "base/moves.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "ipc/instance_lock.hpp"
@@ -50,9 +51,7 @@ class Shipment {
     }
     for (const auto& [draft, name] : drafts_) {
       if (name == control_name) sync_path(receive_);
-      if (::renameat2(AT_FDCWD, draft.c_str(), AT_FDCWD, (receive_ / name).c_str(), RENAME_NOREPLACE) != 0) {
-        fail_errno("cannot put {} into {}", name, receive_.native());
-      }
+      move_without_replacing(draft, receive_ / name);
     }
     sync_path(receive_);
   }

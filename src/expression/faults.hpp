@@ -24,7 +24,7 @@ class RowError : public Error {
 // The rows of one chunk that cannot go on, each with its first fault.
 class Faults {
  public:
-  void add(std::size_t row, RowFault fault) { rows_.try_emplace(static_cast<std::uint32_t>(row), std::move(fault)); }
+  void add(std::size_t row, const RowFault& fault) { rows_.try_emplace(static_cast<std::uint32_t>(row), fault); }
   void add(std::size_t row, const RowError& error, std::string field = {}) {
     add(row, {std::move(field), error.code, error.what()});
   }

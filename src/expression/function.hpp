@@ -81,7 +81,7 @@ enum class Nulls : std::uint8_t {
 // A function worked out a row at a time by `Cell work(std::span<const Cell> arguments, std::string& scratch)`, which
 // may throw a RowError. The result may point into the arguments or `scratch`.
 template <typename Work>
-Signature row_by_row(const Type& result, Work work, Nulls nulls = Nulls::Propagate) {
+Signature row_by_row(const Type& result, const Work& work, Nulls nulls = Nulls::Propagate) {
   return {result, [=](std::span<const ColumnPtr> arguments, std::size_t rows, Faults& faults) -> ColumnPtr {
             auto column = std::make_shared<Column>(result, rows);
             std::vector<Cell> cells(arguments.size());

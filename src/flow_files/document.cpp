@@ -1,7 +1,5 @@
 #include "flow_files/document.hpp"
 
-#include <iconv.h>
-
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "formats/compression.hpp"
@@ -20,12 +18,12 @@ class BlockDecoder {
 
   std::string_view next() {
     const std::string_view block = bytes_();
-    if (std::exchange(started_, true)) return handle_ ? decode(block) : block;
+    if (std::exchange(started_, true)) return transcoder_ ? decode(block) : block;
     if (block.starts_with(data::kUtf8Mark)) return without_bom(block);
     if (block.starts_with("\xFF\xFE") || block.starts_with("\xFE\xFF")) encoding_ = "UTF-16";
     if (data::is_utf8_name(encoding_)) return block;
-    if (!data::is_known_encoding(encoding_)) fail("{}: the encoding \"{}\" is unknown", name_, escape_bytes(encoding_));
-    handle_.reset(::iconv_open("UTF-8", encoding_.c_str()));
+    transcoder_ = Transcoder::open(encoding_, "UTF-8");
+    if (!transcoder_) fail("{}: the encoding \"{}\" is unknown", name_, escape_bytes(encoding_));
     return decode(block);
   }
 
@@ -33,24 +31,21 @@ class BlockDecoder {
   std::string_view decode(std::string_view block) {
     if (block.empty() && rest_.empty()) return {};
     rest_ += block;
-    text_.resize(rest_.size() * 4);
-    char* from = rest_.data();
-    char* to = text_.data();
-    std::size_t left = rest_.size();
-    std::size_t room = text_.size();
-    const bool stopped = ::iconv(handle_.get(), &from, &left, &to, &room) == static_cast<std::size_t>(-1);
-    taken_ += rest_.size() - left;
-    if (stopped && (errno != EINVAL || block.empty())) {
+    std::string_view left = rest_;
+    std::size_t used = 0;
+    const Transcoder::Stop stop = transcoder_->convert(left, text_, used);
+    taken_ += rest_.size() - left.size();
+    if (stop == Transcoder::Stop::Invalid || (stop == Transcoder::Stop::Unfinished && block.empty())) {
       fail("{}: byte {} is not valid {}; is the encoding right?", name_, taken_ + 1, encoding_);
     }
-    rest_.erase(0, rest_.size() - left);
-    return to == text_.data() ? decode(bytes_()) : std::string_view(text_.data(), to);
+    rest_.erase(0, rest_.size() - left.size());
+    return used == 0 ? decode(bytes_()) : std::string_view(text_.data(), used);
   }
 
   std::string name_;
   std::string encoding_;
   Blocks bytes_;
-  std::unique_ptr<void, int (*)(iconv_t)> handle_{nullptr, iconv_close};
+  std::optional<Transcoder> transcoder_;
   bool started_ = false;
   std::size_t taken_ = 0;
   std::string rest_;

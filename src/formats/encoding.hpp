@@ -1,11 +1,10 @@
 #pragma once
 
-#include <iconv.h>
-
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include "base/transcoder.hpp"
 
 namespace etl::data {
 
@@ -31,11 +30,9 @@ class Encoding {
   std::optional<std::string> encode(std::string_view text);
 
  private:
-  using Handle = std::unique_ptr<void, int (*)(iconv_t)>;
-
   std::string name_;
-  Handle decoder_{nullptr, iconv_close};  // none for UTF-8, which is only checked
-  Handle encoder_{nullptr, iconv_close};
+  std::optional<Transcoder> decoder_;  // none for UTF-8, which is only checked
+  std::optional<Transcoder> encoder_;
   std::string newline_ = "\n";
 };
 

@@ -29,11 +29,6 @@ struct FileFormat {
   std::optional<std::string> null_text;
   EmptyRows empty_rows = EmptyRows::Load;
   Notation notation;
-  // How other tools read: these have no key of their own.
-  bool keep_spaces = false;       // at the end of an unquoted field
-  bool ragged = false;            // missing fields are NULL, and further ones are dropped
-  bool keep_blank_lines = false;  // as rows of NULL
-  char escape = 0;                // takes the meaning from a quote or delimiter after it
   std::size_t block_bytes = std::size_t{128} * 1024;
 };
 

@@ -62,7 +62,7 @@ void RecordParser::require_closed_quote() const {
   if (in_quote()) fail("{} line {}: a quote is never closed", name_, first_line_ + splitter_.lines());
 }
 
-std::optional<RecordParser::Place> RecordParser::split_record(std::vector<std::string_view>& fields, bool keep_blank) {
+std::optional<RecordParser::Place> RecordParser::split_record(std::vector<std::string_view>& fields) {
   const std::size_t before = fields.size();
   while (!splitter_.at_end()) {
     const auto line = static_cast<std::uint32_t>(splitter_.lines());
@@ -71,7 +71,7 @@ std::optional<RecordParser::Place> RecordParser::split_record(std::vector<std::s
       fields.resize(before);
       break;
     }
-    if (fields.size() > before + 1 || !is_null(fields.back()) || keep_blank) {
+    if (fields.size() > before + 1 || !is_null(fields.back())) {
       return Place{line, static_cast<std::uint32_t>(splitter_.lines() - line)};
     }
     fields.pop_back();
@@ -81,7 +81,7 @@ std::optional<RecordParser::Place> RecordParser::split_record(std::vector<std::s
 
 std::vector<std::string> RecordParser::take_names() {
   std::vector<std::string_view> fields;
-  if (const auto place = split_record(fields, false)) {
+  if (const auto place = split_record(fields)) {
     const auto flaw = find_flaw(fields.data(), fields.size(), fields.size());
     if (flaw && flaw->code != "empty") fail("{} line {}: {}", name_, first_line_ + place->line, flaw->reason);
   }
@@ -123,10 +123,7 @@ void RecordParser::parse(std::size_t width, TextRows& rows, std::vector<Reject>&
   places_.clear();
   const bool only_width_counts = clean_ && format_.quote == 0 && format_.empty_rows == EmptyRows::Load;
   std::size_t kept = 0;
-  while (const auto place = split_record(rows.fields, format_.keep_blank_lines)) {
-    if (format_.ragged || (format_.keep_blank_lines && rows.fields.size() == kept + 1 && is_null(rows.fields.back()))) {
-      rows.fields.resize(kept + width);
-    }
+  while (const auto place = split_record(rows.fields)) {
     const std::size_t count = rows.fields.size() - kept;
     auto flaw = only_width_counts && count == width ? std::nullopt : find_flaw(rows.fields.data() + kept, count, width);
     if (!flaw) {

@@ -46,8 +46,8 @@ class RecordParser {
   };
 
   std::string_view cut_fields();
-  // Empty if the block has no further whole record.
-  std::optional<Place> split_record(std::vector<std::string_view>& fields, bool keep_blank);
+  // Empty if the block has no further whole record. Blank lines are passed over.
+  std::optional<Place> split_record(std::vector<std::string_view>& fields);
   std::optional<Flaw> find_flaw(const std::string_view* fields, std::size_t count, std::size_t width) const;
   Reject describe(Place place);
 

@@ -17,8 +17,6 @@ class RecordWriter {
 
   std::int64_t records() const { return records_; }
   const SpellingLosses& losses() const { return speller_.losses(); }
-  std::int64_t blurred() const { return losses().blurred; }
-  std::int64_t guarded() const { return losses().guarded; }
 
  private:
   void flush();

@@ -12,10 +12,8 @@ namespace etl::data {
 Splitter::Splitter(std::string delimiter, const FileFormat& format)
     : delimiter_(std::move(delimiter)),
       quote_(format.quote),
-      escape_(format.escape == format.quote ? '\0' : format.escape),
-      padding_(format.keep_spaces ? '\n' : ' '),
       null_text_(format.null_text),
-      plain_(delimiter_.size() == 1 && quote_ == 0 && escape_ == 0 && !null_text_) {}
+      plain_(delimiter_.size() == 1 && quote_ == 0 && !null_text_) {}
 
 void Splitter::start(std::string& text, std::size_t from) {
   text_ = text.data();
@@ -35,14 +33,13 @@ Splitter::Outcome Splitter::next(std::vector<std::string_view>& fields) {
 inline std::string_view Splitter::bare_field(std::size_t begin, std::size_t end) const {
   const char* const text = text_;
   const bool last = text[end] == '\n';
-  while (end > begin && (text[end - 1] == padding_ || (last && text[end - 1] == '\r'))) --end;
+  while (end > begin && (text[end - 1] == ' ' || (last && text[end - 1] == '\r'))) --end;
   return {end == begin ? nullptr : text + begin, end - begin};
 }
 
 // Every mark ends a field.
 void Splitter::split_plain(std::vector<std::string_view>& fields) {
   const char* const text = text_;
-  const char padding = padding_;
   const std::uint32_t* mark = mark_;
   std::size_t begin = position_;
   for (; text[*mark] != '\n'; begin = *mark++ + 1) {
@@ -50,7 +47,7 @@ void Splitter::split_plain(std::vector<std::string_view>& fields) {
     // Without a branch on emptiness, which comes at random.
     const auto address = reinterpret_cast<std::uintptr_t>(text + begin) * static_cast<std::uintptr_t>(size != 0);
     fields.emplace_back(std::bit_cast<const char*>(address), size);
-    if (text[*mark - (size != 0 ? 1 : 0)] == padding) [[unlikely]]
+    if (text[*mark - (size != 0 ? 1 : 0)] == ' ') [[unlikely]]
       fields.back() = bare_field(begin, *mark);
   }
   fields.push_back(bare_field(begin, *mark));
@@ -88,28 +85,6 @@ std::optional<std::string_view> Splitter::read_quoted(std::size_t& at, std::size
   }
 }
 
-// The same where there is an escape character. An unquoted field leaves `at` on what ends it.
-std::optional<std::string_view> Splitter::read_escaped(std::size_t& at, std::size_t& lines, bool quoted) {
-  char* const begin = text_ + (quoted ? ++at : at);
-  const auto at_delimiter = [&] { return std::string_view(text_ + at, size_ - at).starts_with(delimiter_); };
-  for (char* out = begin; at < size_; *out++ = text_[at++]) {
-    const char next = text_[at + 1];
-    const bool escapes = text_[at] == escape_ && (next == escape_ || next == delimiter_[0] || next == quote_);
-    if (escapes || (quoted && text_[at] == quote_ && next == quote_)) {
-      ++at;
-    } else if (quoted && text_[at] == quote_) {
-      ++at;
-      return std::string_view(begin, out);
-    } else if (!quoted && (text_[at] == '\n' || at_delimiter())) {
-      while (out > begin && (out[-1] == padding_ || (text_[at] == '\n' && out[-1] == '\r'))) --out;
-      return std::string_view(out == begin ? nullptr : begin, out - begin);
-    } else if (text_[at] == '\n') {
-      ++lines;
-    }
-  }
-  return std::nullopt;
-}
-
 Splitter::Outcome Splitter::split_general(std::vector<std::string_view>& fields) {
   Outcome outcome = Outcome::Record;
   std::size_t lines = 1;
@@ -118,16 +93,14 @@ Splitter::Outcome Splitter::split_general(std::vector<std::string_view>& fields)
     while (text_[at] == ' ' && delimiter_[0] != ' ') ++at;
     std::size_t end = 0;
     if (quote_ != 0 && text_[at] == quote_ && outcome == Outcome::Record) {
-      const auto field = escape_ == 0 ? read_quoted(at, lines) : read_escaped(at, lines, true);
+      const auto field = read_quoted(at, lines);
       if (!field) return Outcome::OpenQuote;
       end = field_end(at);
-      if (std::string_view(text_ + at, end - at).find_first_not_of(text_[end] == '\n' ? " \r" : " ") !=
-          std::string_view::npos)
-        outcome = Outcome::TextAfterQuote;
+      if (!is_null(bare_field(at, end))) outcome = Outcome::TextAfterQuote;
       fields.push_back(*field);
     } else {
-      end = escape_ == 0 ? field_end(begin) : begin;
-      const std::string_view field = escape_ == 0 ? bare_field(begin, end) : *read_escaped(end, lines, false);
+      end = field_end(begin);
+      const std::string_view field = bare_field(begin, end);
       // A line of just this marker is a row, so it is kept apart from a blank line by an empty field after it.
       const bool marked_null = null_text_ && field == *null_text_;
       fields.push_back(marked_null ? std::string_view() : field);

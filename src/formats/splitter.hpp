@@ -34,14 +34,11 @@ class Splitter {
   void split_plain(std::vector<std::string_view>& fields);
   Outcome split_general(std::vector<std::string_view>& fields);
   std::optional<std::string_view> read_quoted(std::size_t& at, std::size_t& lines);
-  std::optional<std::string_view> read_escaped(std::size_t& at, std::size_t& lines, bool quoted);
   std::size_t field_end(std::size_t from);
   std::string_view bare_field(std::size_t begin, std::size_t end) const;
 
   std::string delimiter_;
   char quote_;
-  char escape_;
-  char padding_;  // dropped from the end of a field
   std::optional<std::string> null_text_;
   bool plain_;
   char* text_ = nullptr;

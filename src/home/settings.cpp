@@ -1,13 +1,12 @@
 #include "home/settings.hpp"
 
-#include <iconv.h>
-
 #include <cstdlib>
 
 #include "base/error.hpp"
 #include "base/json.hpp"
 #include "base/object_reader.hpp"
 #include "base/text.hpp"
+#include "base/transcoder.hpp"
 #include "home/alert_settings.hpp"
 #include "home/kettle_settings.hpp"
 #include "home/lineage_settings.hpp"
@@ -21,11 +20,9 @@ constexpr int kMostSlots = 10000;
 std::string read_encoding(const ObjectReader& reader, const std::string& fallback) {
   if (!reader.has("encoding")) return fallback;
   std::string name = reader.required_text("encoding");
-  iconv_t converter = ::iconv_open("UTF-8", name.c_str());
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+  if (!Transcoder::open(name, "UTF-8")) {
     reader.reject("encoding", fmt::format("cannot be \"{}\"; `iconv -l` lists the known names", name));
   }
-  ::iconv_close(converter);
   return name;
 }
 

@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "base/error.hpp"
+#include "base/moves.hpp"
 #include "base/text.hpp"
 #include "spool/move.hpp"
 
@@ -33,8 +34,7 @@ void Handover::make() const {
     const fs::path target = to / file.name;
     // Otherwise it has been moved already, and the name is free or another file's.
     if (FileState::of(source) != file.state) continue;
-    if (::renameat2(AT_FDCWD, source.c_str(), AT_FDCWD, target.c_str(), RENAME_NOREPLACE) != 0)
-      fail_errno("cannot move {} to {}", source.native(), target.native());
+    move_without_replacing(source, target);
   }
   sync_all({from, to});
 }

@@ -5,23 +5,10 @@
 #include "expression/big_decimal.hpp"
 #include "formats/encoding.hpp"
 #include "kettle/values.hpp"
-#include "masks/date_layout.hpp"
 #include "rows/moments.hpp"
 
 namespace etl::kettle {
 namespace {
-
-constexpr std::int64_t kMicrosPerMilli = 1000;
-// The years 1 to 9999.
-constexpr std::int64_t kFirstMilli = -62'135'596'800'000;
-constexpr std::int64_t kLastMilli = 253'402'300'799'999;
-
-std::int64_t whole_millis(std::int64_t micros) { return micros / kMicrosPerMilli - (micros % kMicrosPerMilli < 0); }
-
-const cctz::time_zone& machine_zone() {
-  static const cctz::time_zone zone = cctz::local_time_zone();
-  return zone;
-}
 
 std::string_view plain_digits(double value, std::string& scratch) {
   if (!std::isfinite(value)) throw flow::RowError(java_text(value) + " is no BigNumber", "out_of_range");
@@ -31,14 +18,6 @@ std::string_view plain_digits(double value, std::string& scratch) {
 }
 
 }  // namespace
-
-std::int64_t date_of_instant(std::int64_t millis) {
-  if (millis < kFirstMilli || millis > kLastMilli)
-    throw flow::RowError("the date is outside the years 1 to 9999", "out_of_range");
-  return masks::from_utc(millis * kMicrosPerMilli, machine_zone());
-}
-
-std::int64_t instant_of_date(std::int64_t micros) { return whole_millis(masks::to_utc(micros, machine_zone())); }
 
 Cell checked_text(std::string_view bytes) {
   if (!data::is_valid_utf8(bytes)) throw flow::RowError(data::shown(bytes) + " is not UTF-8", "encoding");

@@ -8,6 +8,7 @@
 
 #include "expression/conversion.hpp"
 #include "kettle/style.hpp"
+#include "kettle_base/clock.hpp"
 #include "masks/date_mask.hpp"
 #include "masks/number_mask.hpp"
 
@@ -97,9 +98,5 @@ std::int64_t java_round(double value);
 
 // The style by which Kettle prints a value to compare it with text: 12, 1.5, 2024/06/01 00:00:00.000.
 Field unformatted(Field field);
-
-// Between milliseconds since 1970 in UTC, and the value of a Date.
-std::int64_t date_of_instant(std::int64_t millis);
-std::int64_t instant_of_date(std::int64_t micros);
 
 }  // namespace etl::kettle

@@ -1,8 +1,30 @@
 #include "kettle_base/clock.hpp"
 
-#include "kettle/values.hpp"
+#include "expression/faults.hpp"
+#include "masks/date_layout.hpp"
+#include "masks/date_mask.hpp"
 
 namespace etl::kettle {
+namespace {
+
+// The years 1 to 9999.
+constexpr std::int64_t kFirstMilli = -62'135'596'800'000;
+constexpr std::int64_t kLastMilli = 253'402'300'799'999;
+
+const cctz::time_zone& machine_zone() {
+  static const cctz::time_zone zone = cctz::local_time_zone();
+  return zone;
+}
+
+}  // namespace
+
+std::int64_t date_of_instant(std::int64_t millis) {
+  if (millis < kFirstMilli || millis > kLastMilli)
+    throw flow::RowError("the date is outside the years 1 to 9999", "out_of_range");
+  return masks::from_utc(millis * kMicrosPerMilli, machine_zone());
+}
+
+std::int64_t instant_of_date(std::int64_t micros) { return whole_millis(masks::to_utc(micros, machine_zone())); }
 
 std::string clock_text(std::string_view mask, Instant moment) {
   std::string text;

@@ -4,9 +4,9 @@
 #include <cstdlib>
 
 #include "base/text.hpp"
-#include "kettle/values.hpp"
 #include "kettle_base/clock.hpp"
 #include "kettle_base/sql_names.hpp"
+#include "masks/date_mask.hpp"
 
 namespace etl::kettle {
 namespace {

@@ -9,7 +9,6 @@
 
 #include "base/text.hpp"
 #include "formats/encoding.hpp"
-#include "kettle/values.hpp"
 #include "kettle_base/clock.hpp"
 #include "kettle_base/log_sheet.hpp"
 #include "warehouse/cancellation.hpp"

@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "base/error.hpp"
+#include "base/moves.hpp"
 #include "spool/move.hpp"
 
 namespace etl {
@@ -62,9 +63,7 @@ class Mover {
       // Otherwise it has been moved already, and the name is free or another file's.
       const auto now = FileState::of(from);
       if (!now || now->inode != state.inode || FileState::of(to) == state) continue;
-      if (::renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE) != 0) {
-        fail_errno("cannot move {} to {}", from.native(), to.native());
-      }
+      move_without_replacing(from, to);
     }
     if (!move.old_note.empty()) ::unlink((root_ / move.old_note).c_str());
     for (const fs::path& path : {move.note, move.note.parent_path(), move.to, move.from, move.old_note.parent_path()}) {
