@@ -45,6 +45,7 @@ fs::path Drafts::add(const fs::path& path, bool appendix) {
   return drafts_.emplace_back(Draft{full, full.parent_path() / name, appendix}).hidden;
 }
 
+bool Drafts::has(const fs::path& path) const { return uses_.contains(full_path(path)); }
 bool Drafts::appends() const { return std::ranges::any_of(drafts_, &Draft::appendix); }
 
 void Drafts::publish() {

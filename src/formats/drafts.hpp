@@ -20,6 +20,7 @@ class Drafts {
   fs::path add(const fs::path& path);
   // The same, but what is written there goes to the end of the file, after what any earlier draft adds.
   fs::path add_appendix(const fs::path& path);
+  bool has(const fs::path& path) const;
   // Whether publishing twice would give another result than once.
   bool appends() const;
 

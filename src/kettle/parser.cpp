@@ -1,5 +1,6 @@
 #include "kettle/switches.hpp"
 #include "kettle/values.hpp"
+#include "rows/numbers.hpp"
 
 namespace etl::kettle {
 namespace {
@@ -13,19 +14,6 @@ bool reads_plain_numbers(const masks::NumberMask& mask) {
   double negative = 0;
   return mask.parse_double("1.5", positive) && mask.parse_double("-1.5", negative) && positive == 1.5 &&
          negative == -1.5;
-}
-
-bool read_plain_integer(std::string_view text, std::int64_t& value) {
-  const bool negative = text.front() == '-';
-  if (negative) text.remove_prefix(1);
-  if (text.empty() || text.size() > data::kMaxNarrowDigits) return false;
-  std::int64_t number = 0;
-  for (const char c : text) {
-    if (!data::is_digit(c)) return false;
-    number = number * 10 + (c - '0');
-  }
-  value = negative ? -number : number;
-  return true;
 }
 
 }  // namespace
@@ -98,6 +86,10 @@ ColumnPtr Parser::fill(const data::TextRows& rows, std::size_t position, flow::F
   for (std::size_t row = 0; row < count; ++row) {
     const std::string_view text = rows.at(row, position);
     if (plain && !text.empty() && text.front() != ' ' && text.back() != ' ' && quick(text, *column, row)) continue;
+    if (text.empty() && type_ != ValueType::String && if_null_.empty()) {
+      column->set_null(row);
+      continue;
+    }
     try {
       column->set(row, parse(text, scratch));
     } catch (const flow::RowError& error) {
@@ -121,7 +113,7 @@ ColumnPtr Parser::column(const data::TextRows& rows, std::size_t position, flow:
     case ValueType::Integer:
       return fill(rows, position, faults, [&](Text text, Column& column, std::size_t row) {
         std::int64_t& value = column.numbers()[row];
-        return (plain && read_plain_integer(text, value)) || number_->parse_integer(text, value);
+        return (plain && data::read_plain_integer(text, value)) || number_->parse_integer(text, value);
       });
     case ValueType::Number:
       return fill(rows, position, faults, [&](Text text, Column& column, std::size_t row) {

@@ -7,6 +7,9 @@ Field as_text(const Field& field) { return make_field(field.name, ValueType::Str
 ColumnPtr text_column(const data::TextRows& rows, std::size_t position, Trim trim) {
   const std::size_t count = rows.size();
   auto column = std::make_shared<Column>(flow::kText, count);
+  std::size_t bytes = 0;
+  for (std::size_t row = 0; row < count; ++row) bytes += rows.at(row, position).size();
+  column->reserve_bytes(bytes);
   for (std::size_t row = 0; row < count; ++row) {
     const std::string_view text = trim == Trim::None ? rows.at(row, position) : trimmed(rows.at(row, position), trim);
     text.empty() ? column->set_null(row) : column->set_bytes(row, text);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "base/text.hpp"
 #include "expression/unicode.hpp"
@@ -34,6 +35,15 @@ class PrintedDates {
     std::string text;
   };
   std::array<Entry, 127> entries_;
+};
+
+// The texts of one column, back to back.
+struct SpeltColumn {
+  const char* bytes = nullptr;
+  const std::int32_t* offsets = nullptr;
+  // What those point into, unless that is the column itself.
+  std::string text;
+  std::vector<std::int32_t> ends;
 };
 
 class TextFileOutput final : public flow::Operator {
@@ -174,30 +184,71 @@ class TextFileOutput final : public flow::Operator {
     append_text(std::string(text).append(column.length - data::count_characters(text), ' '), out);
   }
 
+  void append_value(const OutputColumn& column, const Column& values, std::size_t row, PrintedDates& dates,
+                    std::string& out) const {
+    const Cell cell = values.cell(row);
+    if (column.type == ValueType::String && values.holds_bytes()) {
+      append_string(column, cell, out);
+    } else if (cell.null) {
+      out += column.null_text;
+    } else if (column.type == ValueType::Binary || (dumps_ && values.holds_bytes())) {
+      out += cell.bytes;
+    } else if (is_moment(column.type)) {
+      out += dates.text(column.printer, cell);
+    } else if (dumps_ && column.type == ValueType::Number) {
+      out += java_double(cell.real());
+    } else {
+      column.printer.append(cell, out);
+    }
+  }
+
+  // Most columns of text are written just as they are.
+  bool stays_as_it_is(const OutputColumn& column, const Column& values) const {
+    if (column.type != ValueType::String || !values.holds_bytes()) return false;
+    if (column.length >= 0 || column.trim != Trim::None || !column.null_text.empty()) return false;
+    const std::string_view all(values.data(), values.offsets()[values.size()]);
+    return enclosure_.empty() || (!forces_values_ && !needs_enclosure(all));
+  }
+
+  // A column at a time, which keeps its branches predictable, and then row by row from those texts.
   void spell(const Chunk& chunk, std::string& out) const {
     PrintedDates dates;
-    out.reserve(out.size() + chunk.footprint());
-    for (std::size_t row = 0; row < chunk.rows; ++row) {
-      for (const OutputColumn& column : columns_) {
-        if (&column != columns_.data()) separator_.size() == 1 ? out += separator_[0] : out += separator_;
-        const Column& values = *chunk.columns[column.position];
-        const Cell cell = values.cell(row);
-        if (column.type == ValueType::String && values.holds_bytes()) {
-          append_string(column, cell, out);
-        } else if (cell.null) {
-          out += column.null_text;
-        } else if (column.type == ValueType::Binary || (dumps_ && values.holds_bytes())) {
-          out += cell.bytes;
-        } else if (is_moment(column.type)) {
-          out += dates.text(column.printer, cell);
-        } else if (dumps_ && column.type == ValueType::Number) {
-          out += java_double(cell.real());
-        } else {
-          column.printer.append(cell, out);
+    std::vector<SpeltColumn> spelt(columns_.size());
+    std::size_t bytes = chunk.rows * (columns_.size() * separator_.size() + newline_.size());
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      const Column& values = *chunk.columns[columns_[i].position];
+      SpeltColumn& each = spelt[i];
+      each.bytes = values.data();
+      each.offsets = values.offsets();
+      if (!stays_as_it_is(columns_[i], values)) {
+        each.ends.resize(chunk.rows + 1);
+        for (std::size_t row = 0; row < chunk.rows; ++row) {
+          append_value(columns_[i], values, row, dates, each.text);
+          each.ends[row + 1] = static_cast<std::int32_t>(each.text.size());
         }
+        if (each.text.size() > INT32_MAX) fail("the text of one column passes the limit of 2 GiB for a batch");
+        each.bytes = each.text.append(Column::kSlack, ' ').data();
+        each.offsets = each.ends.data();
       }
-      newline_.size() == 1 ? out += newline_[0] : out += newline_;
+      bytes += each.offsets[chunk.rows];
     }
+    interleave(spelt, chunk.rows, bytes, out);
+  }
+
+  void interleave(const std::vector<SpeltColumn>& spelt, std::size_t rows, std::size_t bytes, std::string& out) const {
+    const std::size_t before = out.size();
+    out.resize(before + bytes + Column::kSlack);
+    char* at = out.data() + before;
+    const auto put = [&](std::string_view text) { data::copy_bytes(std::exchange(at, at + text.size()), text); };
+    for (std::size_t row = 0; row < rows; ++row) {
+      for (const SpeltColumn& each : spelt) {
+        if (&each != spelt.data()) put(separator_);
+        const std::size_t size = each.offsets[row + 1] - each.offsets[row];
+        flow::copy_with_slack(std::exchange(at, at + size), each.bytes + each.offsets[row], size);
+      }
+      put(newline_);
+    }
+    out.resize(at - out.data());
   }
 
   Step& step_;

@@ -7,7 +7,7 @@
 
 #include "base/error.hpp"
 #include "masks/digits.hpp"
-#include "rows/values.hpp"
+#include "rows/numbers.hpp"
 
 namespace etl::masks {
 namespace {
@@ -104,6 +104,23 @@ int side_of_tie(double value, const Digits& shortest) {
   return exact.at(shortest.count - 1) == '5' ? 1 : -1;
 }
 
+// The usual case: a modest value that is nowhere near a tie, so that rounding its product is right.
+bool write_short_double(double value, const NumberLayout& layout, char point, std::string& out) {
+  const int places = layout.most_fraction;
+  if (places > 9) return false;
+  const double scaled = value * static_cast<double>(data::kPowersOfTen[places]);
+  if (std::isnan(scaled) || std::abs(scaled) > 1e12) return false;
+  const auto units = static_cast<std::int64_t>(scaled + std::copysign(0.5, scaled));
+  if (std::abs(scaled - static_cast<double>(units)) > 0.49 || (units == 0 && std::signbit(value))) return false;
+  data::ValueBuffer text;
+  char* end = data::write_decimal(units, places, text.data());
+  int shown = places;
+  for (; shown > layout.least_fraction && end[-1] == '0'; --shown) --end;
+  if (places > 0) end[-shown - 1] = point;
+  out.append(text.data(), end - text.data() - (places > 0 && shown == 0 ? 1 : 0));
+  return true;
+}
+
 }  // namespace
 
 NumberMask::NumberMask(std::string_view pattern, const NumberSymbols& symbols, bool lenient)
@@ -141,6 +158,8 @@ void NumberMask::format_digits(std::string_view digits, std::string& out) const 
 
 void NumberMask::format_double(double value, std::string& out) const {
   value *= static_cast<double>(data::kPowersOfTen[layout_.shift]);
+  const bool usual = plain_ && layout_.least_whole == 1 && !layout_.always_point && point_.size() == 1;
+  if (usual && write_short_double(value, layout_, point_[0], out)) return;
   if (std::isnan(value)) {
     out += kNotANumber;
   } else if (std::isinf(value)) {

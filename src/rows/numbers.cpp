@@ -98,7 +98,7 @@ inline std::uint64_t read_few_digits(const char* text, std::size_t count, bool& 
 }
 
 // 1 to 18 digits and nothing else.
-inline bool read_digits(std::string_view text, std::int64_t& value) {
+[[gnu::always_inline]] inline bool read_digits(std::string_view text, std::int64_t& value) {
   if (text.empty() || text.size() > kMaxNarrowDigits) return false;
   bool valid = true;
   const std::size_t first = (text.size() - 1) % 8 + 1;
@@ -107,14 +107,6 @@ inline bool read_digits(std::string_view text, std::int64_t& value) {
     number = number * kPowersOfTen[8] + read_few_digits(text.begin() + at, 8, valid);
   value = static_cast<std::int64_t>(number);
   return valid;
-}
-
-// The usual spelling: digits, perhaps after a minus.
-inline bool read_plain_integer(std::string_view text, std::int64_t& value) {
-  const bool negative = text.starts_with('-');
-  if (!read_digits(text.substr(negative ? 1 : 0), value)) return false;
-  value = negative ? -value : value;
-  return true;
 }
 
 // The usual spelling: just as many places as the type has, and surely within its range.
@@ -148,6 +140,13 @@ bool read_plain_decimal(std::string_view text, const Type& type, char mark, std:
 }
 
 }  // namespace
+
+bool read_plain_integer(std::string_view text, std::int64_t& value) {
+  const bool negative = text.starts_with('-');
+  if (!read_digits(text.substr(negative ? 1 : 0), value)) return false;
+  value = negative ? -value : value;
+  return true;
+}
 
 std::optional<DecimalDigits> split_decimal(std::string_view text, char mark) {
   text = without_trailing_spaces(text);

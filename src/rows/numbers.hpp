@@ -4,6 +4,8 @@
 
 namespace etl::data {
 
+// The usual spelling: up to 18 digits, perhaps after a minus.
+bool read_plain_integer(std::string_view text, std::int64_t& value);
 Problem parse_whole_number(std::string_view text, const Type& type, const Notation& notation, std::int64_t& value);
 Problem parse_decimal(std::string_view text, const Type& type, const Notation& notation, std::int64_t& value);
 Problem parse_float(std::string_view text, const Type& type, const Notation& notation, std::int64_t& value);
