@@ -103,7 +103,7 @@ std::int64_t Requests::execute(const Statement& statement, bool alone) {
   }
   if (step_ != nullptr && verb != "DATABASE") step_->witness.ran(statement.text);
   if (only_read) return rows;
-  transactions_.note_change();
+  if (verb != "DATABASE") transactions_.note_change();
   connection_.forget_settings();
   const char* name = count_name(statement);
   if (name != nullptr) uncommitted_[name] += rows;

@@ -13,8 +13,8 @@ namespace {
 constexpr int kTooManyEnds = 3510;
 constexpr int kAbortedByUser = 3514;
 
-bool only_touches_rows(const Statement& statement) {
-  constexpr std::array<std::string_view, 6> kVerbs{"SELECT", "WITH", "INSERT", "UPDATE", "DELETE", "MERGE"};
+bool fits_in_transaction(const Statement& statement) {
+  constexpr std::array<std::string_view, 7> kVerbs{"SELECT", "WITH", "INSERT", "UPDATE", "DELETE", "MERGE", "DATABASE"};
   return !statement.words.empty() && std::ranges::count(kVerbs, statement.words[0]) > 0;
 }
 
@@ -40,7 +40,7 @@ void Transactions::before(const Statement& statement, bool alone_in_request) {
   const bool needed = depth_ > 0 || !alone_in_request;
   // Some statements cannot run in a transaction, and on some databases DDL would end it.
   const Dialect& dialect = connection_.dialect();
-  if (in_step_transaction() && (dialect.savepoint.empty() || (!needed && !only_touches_rows(statement))))
+  if (in_step_transaction() && (dialect.savepoint.empty() || (!needed && !fits_in_transaction(statement))))
     step_->leave_transaction();
   if (in_step_transaction()) {
     savepoint(dialect.savepoint);

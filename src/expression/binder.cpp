@@ -104,6 +104,19 @@ NodePtr field_node(const Schema& fields, std::size_t position) {
   return std::make_shared<BoundExpression::Node>(BoundExpression::Node{fields[position], position});
 }
 
+// A parameter that does not convert is a fault only of the rows that reach it.
+NodePtr bind_cast(const NodePtr& argument, const Syntax& cast) {
+  try {
+    return cast_node(argument, cast.type);
+  } catch (const RowError&) {
+    if (cast.arguments[0].form != Syntax::Form::Parameter) throw;
+    const Kernel same = [](auto arguments, std::size_t /*rows*/, Faults& /*faults*/) { return arguments[0]; };
+    return cast_node(std::make_shared<BoundExpression::Node>(
+                         BoundExpression::Node{.function = {kText, same}, .arguments = {argument}}),
+                     cast.type);
+  }
+}
+
 NodePtr bind_syntax(const Syntax& syntax, const Schema& fields, const Scope& scope) {
   using Form = Syntax::Form;
   std::string scratch;
@@ -128,7 +141,7 @@ NodePtr bind_syntax(const Syntax& syntax, const Schema& fields, const Scope& sco
       return field_node(fields, number - 1);
     }
     case Form::Cast:
-      return cast_node(bind_syntax(syntax.arguments[0], fields, scope), syntax.type);
+      return bind_cast(bind_syntax(syntax.arguments[0], fields, scope), syntax);
     case Form::Call:
       break;
   }

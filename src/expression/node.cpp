@@ -1,10 +1,23 @@
 #include "expression/node.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/text.hpp"
 
 namespace etl::flow {
+
+namespace {
+
+// A function such as concat makes a value even of a NULL that stands for a fault.
+ColumnPtr null_where_faulty(const Column& column, const Faults& faults) {
+  RowList rows(column.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  for (const auto& entry : faults.rows()) rows[entry.first] = kNoRow;
+  return take(column, rows);
+}
+
+}  // namespace
 
 using Node = BoundExpression::Node;
 
@@ -16,6 +29,7 @@ ColumnPtr Node::evaluate(const Chunk& chunk, Faults& faults) const {
   for (const Ptr& argument : arguments) {
     Faults own;
     values.push_back(argument->evaluate(chunk, own));
+    if (!own.empty()) values.back() = null_where_faulty(*values.back(), own);
     for (const auto& [row, fault] : own.rows()) {
       if (!function.reaches || function.reaches(values, values.size() - 1, row)) faults.add(row, fault);
     }

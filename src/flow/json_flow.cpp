@@ -69,7 +69,7 @@ Step read_flow_step(const Json& object, const Graph& graph, std::set<std::string
     auto earlier = graph.steps.rbegin();
     for (; earlier != graph.steps.rend() && aside.contains(earlier->name); ++earlier) {
       for (const Inlet& inlet : earlier->inputs) aside.insert(inlet.step);
-      if (earlier->inputs.empty()) aside.clear();
+      for (const Inlet& inlet : earlier->sides) aside.insert(inlet.step);
     }
     if (earlier != graph.steps.rend()) step.inputs.push_back({earlier->name});
   }

@@ -87,6 +87,12 @@ void Node::bind(const std::function<Node&(const std::string&)>& find, bool error
     for (const auto& [name, fields] : binding_.outputs) outputs_.push_back({name, fields});
     outputs_.push_back({kErrorOutput, binding_.rejected});
     for (const char* name : {"error_field", "error_code", "error_reason"}) {
+      // A row may be on its second error route.
+      for (Field& field : outputs_.back().fields) {
+        if (field.name.ends_with(name) && context_.scope.dialect.empty() &&
+            (field.name == name || field.name.starts_with("earlier_")))
+          field.name.insert(0, "earlier_");
+      }
       outputs_.back().fields.push_back({.name = name, .origin = data::derived_from({}, "the reason for a reject")});
     }
     for (Output& output : outputs_) output.needs.resize(output.fields.size());

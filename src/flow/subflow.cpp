@@ -26,6 +26,7 @@ class Subflow final : public Operator {
 
   Schema bind(Binding& binding) override {
     if (binding.has_input && input_.empty()) fail("{} has no step that takes its rows", graph_.name);
+    if (binding.keeps_rejects) fail("\"max_errors\" and error routes belong on the steps within {}", graph_.name);
     for (const Step& step : graph_.steps) {
       auto* entrance = step.name == input_ ? dynamic_cast<Entrance*>(step.op.get()) : nullptr;
       if (entrance != nullptr) entrance->fields = binding.input;

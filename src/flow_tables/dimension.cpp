@@ -1,5 +1,7 @@
 // Gives each row the id that a dimension has for its key, adding rows and versions to it as needed.
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "flow/registry.hpp"
 #include "flow_tables/dimension_table.hpp"
@@ -33,11 +35,14 @@ class Dimension final : public Operator {
   void push(const Chunk& chunk, Port& port) override {
     const bool updates = plan_.updates && !link_.context->previewing();
     Connection& connection = updates ? link_.writing() : link_.reading();
-    if (updates && !std::exchange(prepared_, true)) table_->prepare(connection);
+    if (updates && (!std::exchange(prepared_, true) || has_other_writers())) table_->prepare(connection);
     Faults faults;
     const std::vector<Row> keys = table_->key().keys(chunk, faults);
     const std::vector<Row> values = table_->values().rows(chunk, faults);
-    for (std::size_t row = 0; row < chunk.rows; ++row) check(values[row], row, faults);
+    for (std::size_t row = 0; row < chunk.rows; ++row) {
+      check(values[row], row, faults);
+      if (updates) check_values(keys[row], table_->key().operands().columns(), row, faults);
+    }
     std::vector<DimensionTable::Answer> answers(chunk.rows);
     for (const RowList& run : independent_runs(table_->key(), keys, faults, true)) {
       apply_or_reject(connection, run, faults,
@@ -48,6 +53,14 @@ class Dimension final : public Operator {
   }
 
  private:
+  // They may have given out ids since the last chunk.
+  bool has_other_writers() const {
+    const std::string name = to_lower(link_.context->expand(plan_.table));
+    return std::ranges::count_if(link_.context->session.trail.writes, [&](const data::DataWrite& write) {
+             return to_lower(write.dataset.name) == name;
+           }) > 1;
+  }
+
   void check(const Row& values, std::size_t row, Faults& faults) const {
     if (!plan_.start_column.empty() && !values[values.size() - 2])
       faults.add(row, RowError("its date is empty", "null"));

@@ -163,12 +163,25 @@ Row& DimensionTable::add_version(Connection& connection, const Row& key, const R
   Row version(fetched_.size());
   std::copy_n(values.begin(), changes_.size(), version.begin() + 1);
   Row row = key;
+  bool is_latest = true;
   row.insert(row.end(), values.begin(), values.begin() + std::ssize(changes_));
   if (versioned()) {
     const Value& start = values[changes_.size() + 1];
     version[start_at_] =
         ended != nullptr || !plan_.start.empty() ? start : cut_to_fit(plan_.earliest, fetched_[start_at_].type);
     version[start_at_ + 1] = cut_to_fit(plan_.latest, fetched_[start_at_ + 1].type);
+    // A row that comes late must not overlap the versions around it.
+    const std::int64_t moment = micros_of(*values[changes_.size()]);
+    for (const Row& other : versions) {
+      const Value& from = other[start_at_];
+      const Value& to = other[start_at_ + 1];
+      if (from && micros_of(*from) > moment && (is_latest || micros_of(*from) < micros_of(*version[start_at_ + 1]))) {
+        version[start_at_ + 1] = from;
+        is_latest = false;
+      }
+      if (to && micros_of(*to) <= moment && version[start_at_] && micros_of(*to) > micros_of(*version[start_at_]))
+        version[start_at_] = to;
+    }
     if (!plan_.version_column.empty()) {
       version.back() = std::to_string(ended == nullptr ? 1 : parse_integer(view_of(ended->back())).value_or(0) + 1);
     }
@@ -179,7 +192,7 @@ Row& DimensionTable::add_version(Connection& connection, const Row& key, const R
     update(connection, {fetched_[start_at_ + 1]}, {end}, true, by_id(connection, *ended));
   }
   for (const auto& [column, change] : stamps_) {
-    row.push_back(change == Change::IsLatest      ? flag_value(true, column.type)
+    row.push_back(change == Change::IsLatest      ? flag_value(is_latest, column.type)
                   : change == Change::StampUpdate ? Value()
                                                   : cut_to_fit(plan_.now, column.type));
   }

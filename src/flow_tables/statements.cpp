@@ -5,6 +5,7 @@
 #include "flow_tables/operators.hpp"
 #include "flow_tables/query_columns.hpp"
 #include "host/statement_counts.hpp"
+#include "host/step_context.hpp"
 
 namespace etl::flow {
 namespace {
@@ -77,6 +78,9 @@ class Statements final : public Operator {
     if (!keeps_rejects_) return run(connection, sql);
     std::optional<std::string> refusal;
     if (ends_savepoints(connection, sql)) {
+      // No row of the ledger would show that commit on another connection.
+      Session& session = link_.context->session;
+      if (&connection != session.step.connection) session.act_irrevocably();
       try {
         run(connection, sql);
       } catch (const data::UnknownNameError& error) {

@@ -19,6 +19,7 @@ namespace {
 struct Emptying {
   bool wanted = false;
   bool done = false;
+  bool date_removed = false;  // by a snapshot
 };
 
 std::shared_ptr<Emptying> emptying_of(const Link& link, const std::string& table) {
@@ -73,7 +74,7 @@ class TableWriterStep final : public Operator {
     }
     table_ = link_.context->expand(plan_.load.table);
     binding.writes(link_.table(table_), kModes[static_cast<std::size_t>(plan_.load.mode)], written_columns());
-    if (plan_.load.mode > data::Mode::Replace || plan_.load.staged()) return fields_;
+    if (plan_.load.mode > data::Mode::Snapshot) return fields_;
     emptying_ = emptying_of(link_, table_);
     emptying_->wanted = emptying_->wanted || plan_.load.mode == data::Mode::Replace;
     return fields_;
@@ -133,6 +134,19 @@ class TableWriterStep final : public Operator {
            });
   }
 
+  // The ledger commits before another connection does, so only a step that ended shows that its rows got there.
+  bool surely_arrived(data::Ledger& ledger, const std::string& place, const std::string& table) const {
+    LedgerKey key = link_.context->session.step.request.key;
+    const std::int64_t generation = key.generation;
+    for (const data::LoadRecord& load : ledger.loads_into(place + data::describe_table(link_.writing(), table).name)) {
+      if (load.own) fail("an earlier attempt was cut off while it committed to {}{}; rerun the job", place, table);
+      key.generation = load.generation;
+      const auto attempt = data::Ledger(link_.databases().writing({}), key).find();
+      if (load.generation != generation && attempt && !attempt->done) return false;
+    }
+    return true;
+  }
+
   // Of the rows, in any order.
   std::string fingerprint() const {
     std::uint64_t sum = 0;
@@ -156,6 +170,10 @@ class TableWriterStep final : public Operator {
     data::LoadPlan plan = plan_.load;
     plan.table = table_.empty() ? table : plan_.load.table;
     const bool emptied = emptying_ && emptying_->wanted;
+    // In a job the ledger tells a snapshot that it is not the first.
+    if (plan.mode == data::Mode::Snapshot && emptying_ && session.step.ledger == nullptr &&
+        std::exchange(emptying_->date_removed, true))
+      plan.mode = data::Mode::Append;
     if (emptied) plan.mode = std::exchange(emptying_->done, true) ? data::Mode::Append : data::Mode::Replace;
     StepRequest request = session.step.request;
     request.parameters = link_.context->scope.parameters.values();
@@ -166,7 +184,9 @@ class TableWriterStep final : public Operator {
     std::optional<data::Ledger> ledger;
     if (session.step.ledger != nullptr && plan_.judged()) {
       context.ledger = &ledger.emplace(ledger_for_load(session));
-      if (plan.mode == data::Mode::Append && !emptied && earlier_rows_stay()) input.fingerprint = fingerprint();
+      const bool appends = plan.mode == data::Mode::Append && !emptied;
+      if (appends && (input.place.empty() || surely_arrived(*ledger, input.place, table)) && earlier_rows_stay())
+        input.fingerprint = fingerprint();
     }
     data::run_load(context, plan, input);
     std::ranges::move(context.result.warnings, std::back_inserter(session.step.result.warnings));

@@ -45,6 +45,14 @@ void pack_files(const Entry& entry, const fs::path& source, const std::vector<fs
   for (const fs::path& file : files)
     members.push_back(
         {.name = file == source ? last_parts(file, depth) : file.lexically_relative(source).native(), .file = file});
+  // If sources are deleted once packed, the archive has the only copy of an earlier one.
+  if (entry.xml.integer("afterzip") == 1 && fs::exists(archive)) {
+    const flow::ZipArchive packed({.path = archive});
+    for (const std::string& name : packed.entries()) {
+      if (std::ranges::count(members, name, &flow::ZipEntry::name) > 0)
+        fail("{} already has {}", archive.native(), name);
+    }
+  }
   flow::write_zip(archive, members, kLevels.at(rate >= 0 && rate <= 3 ? static_cast<std::size_t>(rate) : 1), true);
   sync_path(archive.parent_path());
 }

@@ -12,7 +12,8 @@ class Join final : public MatchingOperator {
  public:
   explicit Join(const ObjectReader& options)
       : MatchingOperator(options),
-        style_(static_cast<Style>(options.choice("join", {"inner", "left", "right", "full", "cross", "semi", "anti"}))) {
+        style_(
+            static_cast<Style>(options.choice("join", {"inner", "left", "right", "full", "cross", "semi", "anti"}))) {
     if (options.has("take")) assignments_ = read_assignments(options, "take");
     if (options.has("where")) where_ = read_expression(options, "where");
     if (style_ == Style::Cross && has_keys()) options.reject("on", "has no meaning for a cross join");
@@ -80,33 +81,48 @@ class Join final : public MatchingOperator {
     RowList others;
     Faults faults;
     std::vector<bool> matched(rows.rows);
-    const auto add = [&](std::uint32_t row, std::uint32_t other) {
-      own.push_back(row);
-      others.push_back(other);
-      if (own.size() < 4 * chunk_rows_) return;
-      settle(rows, own, others, table, matched, faults, port);
-    };
+    const std::size_t most_pairs = 4 * chunk_rows_;
+    const auto flush = [&] { settle(rows, own, others, table, matched, faults, port); };
+    RowList candidates;
     for (std::uint32_t row = 0; row < rows.rows; ++row) {
-      std::uint32_t other = groups[row] == kNoRow ? kNoRow : table.first[groups[row]];
-      if (other == kNoRow || condition_) {
-        for (; other != kNoRow; other = table.next[other]) add(row, other);
-        if (keeps_own()) add(row, kNoRow);
-      } else {
-        for (; other != kNoRow; other = only_filters() ? kNoRow : table.next[other]) add(row, other);
+      candidates.clear();
+      for (std::uint32_t other = groups[row] == kNoRow ? kNoRow : table.first[groups[row]]; other != kNoRow;
+           other = only_filters() && !condition_ ? kNoRow : table.next[other]) {
+        candidates.push_back(other);
+      }
+      if (keeps_own() && (candidates.empty() || condition_)) candidates.push_back(kNoRow);
+      // A row is either rejected or joined, so all its faults must be known before any of its pairs is delivered.
+      if (own.size() + candidates.size() > most_pairs) flush();
+      for (std::size_t first = 0; candidates.size() > most_pairs && first < candidates.size(); first += most_pairs) {
+        const auto some = std::span(candidates).subspan(first, std::min(most_pairs, candidates.size() - first));
+        test_pairs(rows, RowList(some.size(), row), {some.begin(), some.end()}, table, faults);
+      }
+      for (const std::uint32_t other : candidates) {
+        if (own.size() == most_pairs) flush();
+        own.push_back(row);
+        others.push_back(other);
       }
     }
-    settle(rows, own, others, table, matched, faults, port);
+    flush();
     port.reject(rows, faults);
+  }
+
+  // Null if there is no condition.
+  ColumnPtr test_pairs(const Chunk& rows, const RowList& own, const RowList& others, const SideTable& table,
+                       Faults& faults) const {
+    if (!condition_) return nullptr;
+    Faults of_pairs;
+    ColumnPtr holds = condition_->evaluate(beside(take(rows, own), side_rows(table, others)), of_pairs);
+    for (const auto& [pair, fault] : of_pairs.rows()) {
+      if (others[pair] != kNoRow) faults.add(own[pair], fault);
+    }
+    return holds;
   }
 
   // Delivers the pairs that hold, and empties the lists.
   void settle(const Chunk& rows, RowList& own, RowList& others, const SideTable& table, std::vector<bool>& matched,
               Faults& faults, Port& port) {
-    Faults of_pairs;
-    const ColumnPtr holds = condition_ ? condition_->evaluate(beside(take(rows, own), side_rows(table, others)), of_pairs) : nullptr;
-    for (const auto& [pair, fault] : of_pairs.rows()) {
-      if (others[pair] != kNoRow) faults.add(own[pair], fault);
-    }
+    const ColumnPtr holds = test_pairs(rows, own, others, table, faults);
     std::size_t count = 0;
     for (std::size_t pair = 0; pair < own.size(); ++pair) {
       const bool alone = others[pair] == kNoRow;

@@ -16,7 +16,8 @@ class ValueMap final : public Operator {
         into_(read_fields(options, "into")),
         has_default_(options.has("default")),
         keeps_others_(options.choice("others", {"reject", "keep"}) == 1) {
-    for (const auto& [code, value] : options.members("values")) entries_[code] = literal_text(*value, options.where("values"));
+    for (const auto& [code, value] : options.members("values"))
+      entries_[code] = literal_text(*value, options.where("values"));
     if (has_default_) default_ = literal_text(*options.find("default"), options.where("default"));
     if (has_default_ && options.has("others")) options.reject("others", "has no meaning beside \"default\"");
     if (into_.size() > 1) options.reject("into", "takes one field");
@@ -58,7 +59,9 @@ class ValueMap final : public Operator {
     std::string scratch;
     for (std::size_t row = 0; row < chunk.rows; ++row) {
       try {
-        mapped->set(row, numbers[row] != kNoRow ? results_.cell(numbers[row]) : unlisted(values->cell(row), scratch));
+        mapped->set(row, as_declared(numbers[row] != kNoRow ? results_.cell(numbers[row])
+                                                            : unlisted(values->cell(row), scratch),
+                                     target_));
       } catch (const RowError& error) {
         faults.add(row, error, target_.name);
         mapped->set_null(row);

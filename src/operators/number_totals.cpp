@@ -98,6 +98,8 @@ struct Deviation {
 };
 
 struct Percentile {
+  // 0.07 * 100 is a little more than 7.
+  static constexpr double kJustBelowOne = 1 - 1e-15;
   using State = std::vector<double>;
 
   std::size_t add(State& state, const Cell& cell) const {
@@ -109,7 +111,7 @@ struct Percentile {
     std::ranges::sort(state);
     const auto count = static_cast<double>(state.size());
     const double rank = method == "exclusive" ? share * (count + 1)
-                        : method == "nearest" ? std::ceil(share * count)
+                        : method == "nearest" ? std::ceil(share * count * kJustBelowOne)
                                               : share * (count - 1) + 1;
     const double place = std::clamp(rank, 1.0, count) - 1;
     const auto below = static_cast<std::size_t>(place);
@@ -130,14 +132,19 @@ Aggregate adding_up(const Type& argument, bool mean) {
   require_numbers(argument);
   if (argument.kind == Kind::Float) return aggregate_by(kFloat, RealSum{mean});
   if (argument.kind == Kind::WideDecimal) return aggregate_by(kDecimal, WideSum{mean});
-  const Type type = argument.kind == Kind::Integer ? kInteger : data::decimal_type(data::kMaxNarrowDigits, argument.scale);
+  const Type type =
+      argument.kind == Kind::Integer ? kInteger : data::decimal_type(data::kMaxNarrowDigits, argument.scale);
   return aggregate_by(mean ? kDecimal : type, ExactSum{type, mean});
 }
 
 }  // namespace
 
-Aggregate sum_of(const Type& argument, const std::vector<std::string>& /*settings*/) { return adding_up(argument, false); }
-Aggregate average_of(const Type& argument, const std::vector<std::string>& /*settings*/) { return adding_up(argument, true); }
+Aggregate sum_of(const Type& argument, const std::vector<std::string>& /*settings*/) {
+  return adding_up(argument, false);
+}
+Aggregate average_of(const Type& argument, const std::vector<std::string>& /*settings*/) {
+  return adding_up(argument, true);
+}
 
 Aggregate sample_deviation_of(const Type& argument, const std::vector<std::string>& /*settings*/) {
   require_numbers(argument);

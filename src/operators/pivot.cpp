@@ -2,12 +2,22 @@
 
 #include <algorithm>
 
+#include "expression/syntax.hpp"
 #include "flow/registry.hpp"
 #include "operators/group_operator.hpp"
 #include "operators/literals.hpp"
 
 namespace etl::flow {
 namespace {
+
+// A column's argument is worked out for its own rows alone, as those of another may hold anything.
+Assignment only_where(const Expression& condition, Assignment total) {
+  auto call = std::make_shared<Syntax>(total.value.syntax());
+  if (call->arguments.empty() || call->arguments[0].arguments.empty()) return total;
+  call->arguments[0] = Syntax{Syntax::Form::Call, "case", {condition.syntax(), call->arguments[0], Syntax{}}};
+  total.value = Expression(call, total.value.text());
+  return total;
+}
 
 class Pivot final : public GroupOperator {
  public:
@@ -23,7 +33,7 @@ class Pivot final : public GroupOperator {
       const auto text = literal_text(*when, column.where("when"));
       const std::string test = text ? "= " + quote_text(*text) : "is null";
       conditions_.emplace_back(fmt::format("({}) {}", subject_.text(), test));
-      totals_.emplace_back(Assignment(column.required_text("total")));
+      totals_.emplace_back(only_where(conditions_.back(), Assignment(column.required_text("total"))));
     }
     if (totals_.empty()) options.reject("columns", "is required");
   }

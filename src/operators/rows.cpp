@@ -29,7 +29,8 @@ class GivenRows final : public Operator {
     for (const auto& texts : texts_) {
       for (std::size_t i = 0; i < fields_.size(); ++i) {
         try {
-          rows.add(texts[i] ? parse_cell(binding.context.expand(*texts[i]), fields_[i].type, scratch) : Cell{});
+          rows.add(as_declared(
+              texts[i] ? parse_cell(binding.context.expand(*texts[i]), fields_[i].type, scratch) : Cell{}, fields_[i]));
         } catch (const RowError& error) {
           fail("row {}, {}: {}", rows.rows() + 1, fields_[i].name, error.what());
         }

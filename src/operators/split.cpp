@@ -2,6 +2,7 @@
 
 #include "expression/regex.hpp"
 #include "flow/registry.hpp"
+#include "operators/literals.hpp"
 #include "operators/projection.hpp"
 
 namespace etl::flow {
@@ -11,7 +12,9 @@ namespace {
 class Cutting : public Operator {
  protected:
   Cutting(const ObjectReader& options, std::string_view key)
-      : into_(read_fields(options, "into")), subject_(read_expression(options, key)), delimiter_(options.text("delimiter")) {
+      : into_(read_fields(options, "into")),
+        subject_(read_expression(options, key)),
+        delimiter_(options.text("delimiter")) {
     if (options.has("pattern")) pattern_.emplace(options.required_text("pattern"));
     if (delimiter_.empty() == !pattern_) options.reject("delimiter", "or \"pattern\" is required, but not both");
     if (into_.empty()) options.reject("into", "is required");
@@ -72,7 +75,9 @@ class SplitFields final : public Cutting {
       try {
         cut(texts->bytes(row), pieces.fields);
         if (pieces.fields.size() > end && !ignores_others_) {
-          throw RowError(fmt::format(R"({} has more than {} pieces; "others": "ignore" drops the rest)", data::shown(texts->bytes(row)), pieces.width), "fields");
+          throw RowError(fmt::format(R"({} has more than {} pieces; "others": "ignore" drops the rest)",
+                                     data::shown(texts->bytes(row)), pieces.width),
+                         "fields");
         }
       } catch (const RowError& error) {
         faults.add(row, error, value_.field().name);
@@ -110,7 +115,7 @@ class SplitRows final : public Cutting {
       try {
         cut(texts->bytes(row), pieces);
         // A row gives all its pieces or none.
-        for (const std::string_view piece : pieces) parse_cell(piece, into_[0].type, scratch);
+        for (const std::string_view piece : pieces) as_declared(parse_cell(piece, into_[0].type, scratch), into_[0]);
       } catch (const RowError& error) {
         faults.add(row, error, into_[0].name);
       }
@@ -120,7 +125,8 @@ class SplitRows final : public Cutting {
         made.end_row();
         owners.push_back(row);
         // The long text is copied into each of its rows.
-        if (made.full() || owners.size() * texts->bytes(row).size() > kMostCopiedBytes) flush(chunk, owners, made, port);
+        if (made.full() || owners.size() * texts->bytes(row).size() > kMostCopiedBytes)
+          flush(chunk, owners, made, port);
       }
     }
     port.reject(chunk, faults);

@@ -66,8 +66,9 @@ class Unpivot final : public Operator {
 
   Schema bind_values(const Binding& binding, Needs& used) {
     Schema fields;
-    for (const Case& each : cases_) {
+    for (Case& each : cases_) {
       const Projection own(each.values, binding.input, binding.context.scope);
+      for (std::size_t i = 0; i < own.size(); ++i) each.values[i].name = own.fields()[i].name;
       own.mark(used);
       for (const Field& field : own.fields()) unite(fields, field);
     }
@@ -75,7 +76,8 @@ class Unpivot final : public Operator {
       each.made.add(binding.bind(Expression(quote_text(each.label))), label_);
       for (const Field& field : fields) {
         const auto own = std::ranges::find(each.values, field.name, &Assignment::name);
-        each.made.add(binding.bind(own == each.values.end() ? Expression("null") : own->value).as(field.type), field.name);
+        each.made.add(binding.bind(own == each.values.end() ? Expression("null") : own->value).as(field.type),
+                      field.name);
       }
     }
     return fields;
@@ -85,7 +87,8 @@ class Unpivot final : public Operator {
     const auto known = std::ranges::find(fields, field.name, &Field::name);
     if (known == fields.end()) return void(fields.emplace_back(field).nullable = true);
     const auto type = common_type(known->type, field.type);
-    if (!type) fail("{} would be both {} and {}", field.name, data::type_name(known->type), data::type_name(field.type));
+    if (!type)
+      fail("{} would be both {} and {}", field.name, data::type_name(known->type), data::type_name(field.type));
     known->type = *type;
     known->origin = data::derived_from({*known, field}, {});
   }

@@ -23,6 +23,9 @@ void correct_defaults(DataSource& source, const ConnectionSettings& settings) {
              {"LFConversion", "0"},    {"UnknownSizes", "1"}};
   } else if (source.driver() == Driver::Mariadb) {
     source.set("CHARSET", "utf8mb4");
+    // As elsewhere, an UPDATE counts the rows that it finds, and not just those that it changes.
+    constexpr std::int64_t kFoundRows = 2;
+    source.set("OPTION", std::to_string(parse_integer(source.find({"OPTION", "OPTIONS"})).value_or(0) | kFoundRows));
   }
   for (const auto& [key, value] : pairs) source.suggest(key, value);
 }
