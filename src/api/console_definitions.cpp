@@ -7,10 +7,10 @@
 namespace etl {
 namespace {
 
-using Kind = Definition::Kind;
+using DefinitionKind = Definition::Kind;
 
-Kind kind_asked(const Json& arguments) {
-  for (const Kind kind : {Kind::Job, Kind::System, Kind::Calendar}) {
+DefinitionKind kind_asked(const Json& arguments) {
+  for (const DefinitionKind kind : {DefinitionKind::Job, DefinitionKind::System, DefinitionKind::Calendar}) {
     if (arguments.value("kind", "") == kind_name(kind)) return kind;
   }
   throw UsageError("kind is job, system or calendar");
@@ -46,7 +46,7 @@ Json body_of_edit(const Definition& target, const Json& arguments) {
 
 Definition named_definition(const Caller& caller, const Json& arguments) {
   Definition target{.kind = kind_asked(arguments), .name = arguments.at("name")};
-  if (target.kind == Kind::Calendar) return target;
+  if (target.kind == DefinitionKind::Calendar) return target;
   target.name = to_upper(target.name);
   caller.require_system(system_of(target.name));
   return target;
@@ -54,10 +54,10 @@ Definition named_definition(const Caller& caller, const Json& arguments) {
 
 Json edited_file(const Definition& target, const Json& body) {
   Json document = Json::object();
-  if (target.kind == Kind::Job) {
+  if (target.kind == DefinitionKind::Job) {
     document["system"] = system_of(target.name);
     document["jobs"].push_back(body);
-  } else if (target.kind == Kind::Calendar) {
+  } else if (target.kind == DefinitionKind::Calendar) {
     document["calendars"][target.name] = body;
   } else {
     if (!body.is_object() || body.contains("jobs") || body.contains("calendars"))
@@ -75,7 +75,7 @@ Json check_and_edit(Gateway& gateway, const Json& arguments) {
   if (arguments.value("remove", false)) return gateway.forward("console edit", edit);
 
   Json& body = edit["definition"] = body_of_edit(target, arguments);
-  if (target.kind == Kind::Job) {
+  if (target.kind == DefinitionKind::Job) {
     Json files = Json::array({edited_file(target, body)});
     check_job_steps(gateway.home(), files);
     body = files[0]["document"]["jobs"][0];
@@ -87,13 +87,13 @@ Json check_and_edit(Gateway& gateway, const Json& arguments) {
 
 Json console_names(Gateway& gateway, const Json& arguments) {
   const Reports& reports = gateway.reports();
-  const Kind kind = kind_asked(arguments);
+  const DefinitionKind kind = kind_asked(arguments);
   const PageWanted page(arguments);
   const std::string filter = to_upper(trim(arguments.value("filter", "")));
   const std::string matching = fmt::format(
       "FROM definitions d WHERE d.kind = ?1 AND d.retired IS NULL AND {} AND "
       "(?2 = '' OR instr(upper(d.name), ?2) OR instr(upper(d.body ->> 'description'), ?2))",
-      kind == Kind::Calendar ? "1" : reports.visible("substr(d.name, 1, instr(d.name || '.', '.') - 1)"));
+      kind == DefinitionKind::Calendar ? "1" : reports.visible("substr(d.name, 1, instr(d.name || '.', '.') - 1)"));
   Json rows = Json::array();
   for (Query row = reports.store().query(
            "SELECT d.kind, d.name, d.body ->> 'description' AS description, d.version, "

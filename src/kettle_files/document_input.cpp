@@ -50,7 +50,7 @@ void DocumentInput::set_reader(std::unique_ptr<flow::DocumentReader> reader) {
       if (!field_is_content_)
         fault.reason = fmt::format("{} {}: {}", document_, rows_->describe(block.records.place(row)), fault.reason);
       if (drops_faulty_rows_) step_.log(Level::Basic, fault.reason);
-      placed.add(row, std::move(fault));
+      placed.add(row, fault);
     }
     if (drops_faulty_rows_) return deliver(placed.spare(block.rows));
     return deliver(std::move(block.rows), placed, block.sources);

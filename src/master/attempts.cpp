@@ -14,16 +14,16 @@
 namespace etl {
 namespace {
 
-using Kind = AttemptEnd::Kind;
+using EndKind = AttemptEnd::Kind;
 
 // Longer than a slave takes to stop its own processes.
 constexpr Millis kTimeToStop = 8 * kSecond;
 
-std::string_view outcome_name(Kind kind) {
-  return kind == Kind::Done     ? "done"
-         : kind == Kind::Failed ? "failed"
-         : kind == Kind::Killed ? "killed"
-                                : "interrupted";
+std::string_view outcome_name(EndKind kind) {
+  return kind == EndKind::Done     ? "done"
+         : kind == EndKind::Failed ? "failed"
+         : kind == EndKind::Killed ? "killed"
+                                   : "interrupted";
 }
 
 // The slave makes it for scripts that run without a delivery.
@@ -197,12 +197,12 @@ void Attempts::end(std::int64_t id, const std::string& launch_problem) {
 
   AttemptEnd end = attempt.executor->conclude(id, journal);
   // Nobody has seen its processes end, so a command of its may still be at work.
-  const bool may_live_on = attempt.executor == &cluster_ && !journal.ending && end.kind == Kind::Unknown;
+  const bool may_live_on = attempt.executor == &cluster_ && !journal.ending && end.kind == EndKind::Unknown;
   if (!launch_problem.empty()) end.message = launch_problem;
-  if (end.kind != Kind::Done && !attempt.kill_reason.empty()) {
-    end = {Kind::Killed, 0, attempt.kill_reason + (may_live_on ? "; " + end.message : "")};
+  if (end.kind != EndKind::Done && !attempt.kill_reason.empty()) {
+    end = {EndKind::Killed, 0, attempt.kill_reason + (may_live_on ? "; " + end.message : "")};
   } else if (!journal.ending && attempt.overran && !may_live_on) {
-    end = {Kind::Failed, 0, "timed out after " + format_duration(world.job(key.job).timeout)};
+    end = {EndKind::Failed, 0, "timed out after " + format_duration(world.job(key.job).timeout)};
   }
   const Instant ended = journal.ending ? std::min(journal.ended, world.now) : world.now;
   end.next_step = std::max(world.run(key)->next_step, journal.steps_done);

@@ -10,7 +10,7 @@
 namespace etl::data {
 namespace {
 
-constexpr auto kNone = std::string_view::npos;
+constexpr auto kNowhere = std::string_view::npos;
 
 // 0755 is a code, and would lose its zero as a number.
 bool is_plain_number(std::string_view text) {
@@ -40,7 +40,7 @@ class Renderer {
         out += placeholder(token.text.substr(2, token.text.size() - 3), before, sql.substr(at));
       } else if (token.text == "?" && !arguments_.empty() && !in_body_) {
         out += argument();
-      } else if (token.fence > 0 && token.text.find("${") != kNone) {
+      } else if (token.fence > 0 && token.text.find("${") != kNowhere) {
         const std::string_view open = token.text.substr(0, token.fence);
         out.append(open).append(enclosed(token, before)).append(token.text.substr(token.text.size() - token.fence));
       } else {
@@ -52,7 +52,8 @@ class Renderer {
 
   std::string value_of(std::string_view expression) const {
     std::string value = parameters_.evaluate(expression);
-    if (in_body_ && value.find('$') != kNone) fail("${{{}}} holds a $, which could end its dollar quote", expression);
+    if (in_body_ && value.find('$') != kNowhere)
+      fail("${{{}}} holds a $, which could end its dollar quote", expression);
     return value;
   }
 
@@ -113,7 +114,7 @@ class Renderer {
     // Besides names, these are the literals with rules of their own: U&'..', q'[..]', and "..", which may be a name.
     const bool special = token.text[0] != '\'' || before.ends_with('&') || before.ends_with('q') ||
                          before.ends_with('Q') || continues_literal(before);
-    if (special && value.find_first_of("\"'`[]\\") != kNone) {
+    if (special && value.find_first_of("\"'`[]\\") != kNowhere) {
       fail("${{{}}} cannot hold quotes, brackets or backslashes where it stands: {}", expression, shown(value));
     }
     return escape_text(value, '\'', syntax);
@@ -136,8 +137,8 @@ Syntax syntax_of(Connection& connection) {
 }
 
 std::string escape_text(std::string_view text, char quote, const Syntax& syntax) {
-  if (text.find('\0') != kNone || !is_valid_utf8(text)) fail("{} is not text in UTF-8", shown(text));
-  const bool has_backslash = text.find('\\') != kNone;
+  if (text.find('\0') != kNowhere || !is_valid_utf8(text)) fail("{} is not text in UTF-8", shown(text));
+  const bool has_backslash = text.find('\\') != kNowhere;
   if (has_backslash && syntax.dialect.name == "standard") {
     fail("{} holds a backslash, which this database may read as an escape; set the connection's \"dialect\"",
          shown(text));

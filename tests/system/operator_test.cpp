@@ -10,7 +10,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::SizeIs;
 
-constexpr const char* kDate = "2024-06-03";
+constexpr const char* kRunDate = "2024-06-03";
 
 // Each job notes that it ran, and fails while a file named after it exists.
 std::string job(const std::string& name, const std::string& more = "") {
@@ -53,7 +53,7 @@ TEST_F(Operator, WhyGoesDownToTheRootCause) {
   EXPECT_EQ(site.why("REPORT", "20240603"),
             "T.REPORT for 2024-06-03 waits for T.FEES, which waits for T.LOAD, which waits for source CDR: cdr_01.dat "
             "has 40 of 100 bytes\n");
-  const Finished wait = site.try_ctl({"wait", "T.REPORT", "--date", kDate, "--timeout", "0"});
+  const Finished wait = site.try_ctl({"wait", "T.REPORT", "--date", kRunDate, "--timeout", "0"});
   EXPECT_EQ(wait.exit_code, 3);
   EXPECT_THAT(wait.err, HasSubstr("40 of 100 bytes"));
 }
@@ -61,30 +61,30 @@ TEST_F(Operator, WhyGoesDownToTheRootCause) {
 TEST_F(Operator, WhyNamesEachRootCauseOnce) {
   site.apply(job("A", R"("source": "SA",)") + "," + job("B", R"("source": "SB",)") + "," +
              job("C", R"("after": ["A", "B"],)") + "," + job("D", R"("after": ["C", "B"],)"));
-  EXPECT_THAT(site.json({"why", "T.D", "--date", kDate})["reasons"], SizeIs(2));
-  EXPECT_THAT(site.why("D", kDate), AllOf(HasSubstr("source SA"), HasSubstr("source SB")));
+  EXPECT_THAT(site.json({"why", "T.D", "--date", kRunDate})["reasons"], SizeIs(2));
+  EXPECT_THAT(site.why("D", kRunDate), AllOf(HasSubstr("source SA"), HasSubstr("source SB")));
 }
 
 TEST_F(Operator, RerunsWhatIsDownstreamFailedOrStale) {
   start_chain();
-  site.ctl({"run", "T.A", "--date", kDate});
-  ASSERT_EQ(site.wait("C", kDate), 0);
+  site.ctl({"run", "T.A", "--date", kRunDate});
+  ASSERT_EQ(site.wait("C", kRunDate), 0);
   trace();
-  EXPECT_THAT(plan({"rerun", "T.A", "--date", kDate, "--downstream", "--dry-run"}),
+  EXPECT_THAT(plan({"rerun", "T.A", "--date", kRunDate, "--downstream", "--dry-run"}),
               ElementsAre("rerun A", "rerun B", "rerun C"));
-  EXPECT_EQ(site.run("A", kDate)["status"], "done");
+  EXPECT_EQ(site.run("A", kRunDate)["status"], "done");
 
-  site.ctl({"rerun", "T.A", "--date", kDate});
-  ASSERT_EQ(site.wait("A", kDate), 0);
-  EXPECT_EQ(site.run("C", kDate)["stale"], true);
+  site.ctl({"rerun", "T.A", "--date", kRunDate});
+  ASSERT_EQ(site.wait("A", kRunDate), 0);
+  EXPECT_EQ(site.run("C", kRunDate)["stale"], true);
   site.scratch().write("home/B", "");
-  EXPECT_THAT(plan({"rerun", "--stale", "--date", kDate}), ElementsAre("rerun B", "rerun C"));
-  ASSERT_EQ(site.wait("B", kDate), 1);
+  EXPECT_THAT(plan({"rerun", "--stale", "--date", kRunDate}), ElementsAre("rerun B", "rerun C"));
+  ASSERT_EQ(site.wait("B", kRunDate), 1);
   fs::remove(site.home().root() / "B");
-  EXPECT_THAT(plan({"rerun", "--failed", "--date", kDate}), ElementsAre("rerun B"));
-  ASSERT_EQ(site.wait("C", kDate), 0);
+  EXPECT_THAT(plan({"rerun", "--failed", "--date", kRunDate}), ElementsAre("rerun B"));
+  ASSERT_EQ(site.wait("C", kRunDate), 0);
   EXPECT_EQ(trace(), "A 03,B 03,B 03,C 03,");
-  EXPECT_EQ(site.run("C", kDate)["stale"], false);
+  EXPECT_EQ(site.run("C", kRunDate)["stale"], false);
 }
 
 TEST_F(Operator, BackfillRunsTheMissingDatesInOrderWithTheirDependants) {
@@ -92,8 +92,8 @@ TEST_F(Operator, BackfillRunsTheMissingDatesInOrderWithTheirDependants) {
   site.ctl({"run", "T.A", "--date", "2024-06-02"});
   ASSERT_EQ(site.wait("C", "2024-06-02"), 0);
   trace();
-  site.ctl({"backfill", "T.A", "--from", "2024-06-01", "--to", kDate, "--cap", "1"});
-  ASSERT_EQ(site.wait("C", kDate), 0);
+  site.ctl({"backfill", "T.A", "--from", "2024-06-01", "--to", kRunDate, "--cap", "1"});
+  ASSERT_EQ(site.wait("C", kRunDate), 0);
   EXPECT_EQ(trace(), "A 01,B 01,C 01,A 03,B 03,C 03,");
 }
 
@@ -101,14 +101,14 @@ TEST_F(Operator, SkipMarkAndHoldSurviveARestartAndAreAudited) {
   start_chain();
   EXPECT_THAT(plan({"skip", "T.B", "--from", "2024-06-01", "--to", "2024-06-02", "--reason", "holiday"}), SizeIs(4));
   site.ctl({"hold", "T.C", "--reason", "maintenance"});
-  site.ctl({"mark", "T.A", "done", "--date", kDate, "--reason", "loaded by hand"});
-  ASSERT_EQ(site.wait("B", kDate), 0);
+  site.ctl({"mark", "T.A", "done", "--date", kRunDate, "--reason", "loaded by hand"});
+  ASSERT_EQ(site.wait("B", kRunDate), 0);
   site.down();
   site.up();
   EXPECT_EQ(site.run("C", "2024-06-02")["status"], "skipped");
-  EXPECT_THAT(site.why("C", kDate), HasSubstr(": maintenance"));
+  EXPECT_THAT(site.why("C", kRunDate), HasSubstr(": maintenance"));
   site.ctl({"release", "T"});
-  EXPECT_EQ(site.wait("C", kDate), 0);
+  EXPECT_EQ(site.wait("C", kRunDate), 0);
   EXPECT_EQ(trace(), "B 03,C 03,");
   std::vector<std::string> audited;
   for (const Json& entry : site.json({"audit"}))
@@ -121,8 +121,8 @@ TEST_F(Operator, TheNearestLevelOfParametersWins) {
       R"({"name": "A", "params": {"WHO": "job", "FROM_JOB": 7}, "steps": [{"command": ["echo", "${WHO} ${FROM_HOME} ${FROM_SYSTEM} ${FROM_JOB}"]}]})",
       R"("params": {"WHO": "system", "FROM_SYSTEM": "s", "FROM_JOB": "s"},)");
   site.up();
-  site.ctl({"run", "T.A", "--date", kDate, "--param", "WHO=run; x"});
-  EXPECT_THAT(site.ctl({"logs", "T.A", "--date", kDate, "-f"}), HasSubstr("\nrun; x h s 7\n"));
+  site.ctl({"run", "T.A", "--date", kRunDate, "--param", "WHO=run; x"});
+  EXPECT_THAT(site.ctl({"logs", "T.A", "--date", kRunDate, "-f"}), HasSubstr("\nrun; x h s 7\n"));
 }
 
 TEST_F(Operator, ApplyIsWholeOrNothingAndShowsTheDifference) {
@@ -146,8 +146,8 @@ TEST_F(Operator, ARunRecordsItsVersionAndAnExportAppliesWithoutChanges) {
   site.ctl({"apply", "--note", "now in SQL",
             site.job_file(R"({"name": "A", "calendar": "c", "steps": [{"plugin": "sql", "file": "sql/a.sql"}]})",
                           R"("calendars": {"c": {}},)")});
-  site.ctl({"run", "T.A", "--date", kDate});
-  ASSERT_EQ(site.wait("A", kDate), 0);
+  site.ctl({"run", "T.A", "--date", kRunDate});
+  ASSERT_EQ(site.wait("A", kRunDate), 0);
   EXPECT_EQ(site.json({"history", "T.A"})[0]["version"], 2);
   EXPECT_EQ(site.json({"jobs", "versions"})[1]["note"], "now in SQL");
 
@@ -161,7 +161,7 @@ TEST_F(Operator, ARunRecordsItsVersionAndAnExportAppliesWithoutChanges) {
 
 TEST_F(Operator, AJobWithAnUnfinishedRunIsNotRemoved) {
   start_chain();
-  site.ctl({"run", "T.C", "--date", kDate});
+  site.ctl({"run", "T.C", "--date", kRunDate});
   EXPECT_THAT(site.try_ctl({"apply", site.job_file(job("A"))}).err, HasSubstr("its run for 2024-06-03 is waiting"));
 }
 
@@ -181,9 +181,9 @@ TEST_F(Operator, MistakesGetTheirExitCodeAndAHint) {
       {{"staus"}, 2, R"(did you mean "status"?)"},
       {{"run", "T.A"}, 2, "--date is required"},
       {{"run", "T.A", "--date", "2024-02-30"}, 2, "is not a date"},
-      {{"run", "T.AA", "--date", kDate}, 1, R"(did you mean "T.A"?)"},
-      {{"wait", "T.AA", "--date", kDate}, 1, "there is no job"},
-      {{"rerun", "T.A", "--date", kDate}, 1, "has no run"},
+      {{"run", "T.AA", "--date", kRunDate}, 1, R"(did you mean "T.A"?)"},
+      {{"wait", "T.AA", "--date", kRunDate}, 1, "there is no job"},
+      {{"rerun", "T.A", "--date", kRunDate}, 1, "has no run"},
       {{"kill", "T.A"}, 1, "is not running"}};
   for (const auto& [command, code, hint] : cases) {
     const Finished finished = site.try_ctl(command);

@@ -14,7 +14,7 @@ namespace {
 using testing::HasSubstr;
 using testing::SizeIs;
 
-constexpr const char* kDate = "2024-06-03";
+constexpr const char* kAttemptDate = "2024-06-03";
 constexpr const char* kCountingStep = R"({"command": ["sh", "-c", "echo x >> count"]})";
 // Leaves a process behind that has no parent, session or signal handling in common with the step.
 constexpr const char* kEscapingStep = R"({"command": ["sh", "-c",
@@ -25,14 +25,14 @@ class Processes : public testing::Test {
   void start(const std::string& steps, const std::string& more = "") {
     site.apply(fmt::format(R"({{"name": "A", {} "steps": [{}]}})", more, steps));
     site.up();
-    site.ctl({"run", "T.A", "--date", kDate});
+    site.ctl({"run", "T.A", "--date", kAttemptDate});
   }
   std::string file(const char* name) const { return read_file(site.home().root() / name); }
   pid_t escaped() const {
     EXPECT_TRUE(eventually([&] { return fs::exists(site.home().root() / "escaped"); }));
     return static_cast<pid_t>(parse_integer(trim(file("escaped"))).value());
   }
-  std::string message() const { return site.run("A", kDate)["message"]; }
+  std::string message() const { return site.run("A", kAttemptDate)["message"]; }
 
   LiveSite site;
   Gate gate{site};
@@ -42,28 +42,28 @@ TEST_F(Processes, ARetryResumesAtTheFailedStep) {
   gate.open(7);
   gate.open(0);
   start(kCountingStep + ("," + gate.step()), R"("retries": 1, "retry_delay": "10ms",)");
-  EXPECT_EQ(site.wait("A", kDate), 0);
-  EXPECT_EQ(site.run("A", kDate)["attempt"], 2);
+  EXPECT_EQ(site.wait("A", kAttemptDate), 0);
+  EXPECT_EQ(site.run("A", kAttemptDate)["attempt"], 2);
   EXPECT_EQ(file("count"), "x\n");
-  EXPECT_THAT(site.ctl({"logs", "T.A", "--date", kDate}),
+  EXPECT_THAT(site.ctl({"logs", "T.A", "--date", kAttemptDate}),
               testing::AllOf(HasSubstr("sh exited with code 7"), HasSubstr("was done by an earlier attempt")));
 }
 
 TEST_F(Processes, ARerunStartsOverUnlessItIsToldToResume) {
   for (const int code : {1, 1, 0}) gate.open(code);
   start(kCountingStep + ("," + gate.step()));
-  ASSERT_EQ(site.wait("A", kDate), 1);
-  site.ctl({"rerun", "T.A", "--date", kDate});
-  ASSERT_EQ(site.wait("A", kDate), 1);
-  site.ctl({"rerun", "T.A", "--date", kDate, "--resume"});
-  EXPECT_EQ(site.wait("A", kDate), 0);
+  ASSERT_EQ(site.wait("A", kAttemptDate), 1);
+  site.ctl({"rerun", "T.A", "--date", kAttemptDate});
+  ASSERT_EQ(site.wait("A", kAttemptDate), 1);
+  site.ctl({"rerun", "T.A", "--date", kAttemptDate, "--resume"});
+  EXPECT_EQ(site.wait("A", kAttemptDate), 0);
   EXPECT_EQ(file("count"), "x\nx\n");
 }
 
 TEST_F(Processes, ATimeoutEndsTheWholeTree) {
   start(kEscapingStep, R"("timeout": "2s",)");
   const pid_t stray = escaped();
-  EXPECT_EQ(site.wait("A", kDate), 1);
+  EXPECT_EQ(site.wait("A", kAttemptDate), 1);
   EXPECT_THAT(message(), HasSubstr("timed out after 2s"));
   EXPECT_FALSE(is_alive(stray));
 }
@@ -71,8 +71,8 @@ TEST_F(Processes, ATimeoutEndsTheWholeTree) {
 TEST_F(Processes, KillEndsTheWholeTreeAndIsNotRetried) {
   start(kEscapingStep, R"("retries": 3, "idempotent": true,)");
   const pid_t stray = escaped();
-  site.ctl({"kill", "T.A", "--date", kDate, "--reason", "wrong day"});
-  EXPECT_EQ(site.wait("A", kDate), 1);
+  site.ctl({"kill", "T.A", "--date", kAttemptDate, "--reason", "wrong day"});
+  EXPECT_EQ(site.wait("A", kAttemptDate), 1);
   EXPECT_THAT(message(), testing::MatchesRegex("killed by .+: wrong day"));
   EXPECT_FALSE(is_alive(stray));
 }
@@ -81,9 +81,9 @@ TEST_F(Processes, ACommandWhoseSlaveIsKilledFailsAsInterruptedWithItsTreeDead) {
   start(kEscapingStep, R"("retries": 3,)");
   const pid_t stray = escaped();
   ::kill(site.slaves().at(0), SIGKILL);
-  EXPECT_EQ(site.wait("A", kDate), 1);
+  EXPECT_EQ(site.wait("A", kAttemptDate), 1);
   EXPECT_THAT(message(), HasSubstr("interrupted"));
-  EXPECT_EQ(site.run("A", kDate)["attempt"], 1);
+  EXPECT_EQ(site.run("A", kAttemptDate)["attempt"], 1);
   EXPECT_FALSE(is_alive(stray));
 }
 
@@ -96,7 +96,7 @@ TEST_F(Processes, AnIdempotentCommandRunsAgainOnlyAfterTheOldOneIsDead) {
   ASSERT_TRUE(gate.entered(2));
   EXPECT_FALSE(is_alive(gate.entrants()[0]));
   gate.open();
-  EXPECT_EQ(site.wait("A", kDate), 0);
+  EXPECT_EQ(site.wait("A", kAttemptDate), 0);
   EXPECT_EQ(file("count"), "x\n");
 }
 
@@ -106,12 +106,12 @@ TEST_F(Processes, ASlaveOutlivesTheMasterAndItsResultIsKept) {
   const pid_t master = site.pid_of("etlmaster");
   ::kill(master, SIGKILL);
   ASSERT_TRUE(eventually([&] { return site.pid_of("etlmaster") != master; }));
-  EXPECT_THAT(site.why("A", kDate), HasSubstr("is running"));
+  EXPECT_THAT(site.why("A", kAttemptDate), HasSubstr("is running"));
   site.down();
   gate.open();
   ASSERT_TRUE(eventually([&] { return site.slaves().empty(); }));
   site.up();
-  EXPECT_EQ(site.wait("A", kDate), 0);
+  EXPECT_EQ(site.wait("A", kAttemptDate), 0);
   EXPECT_THAT(gate.entrants(), SizeIs(1));
 }
 
@@ -124,17 +124,17 @@ TEST_F(Processes, APausedSlaveIsNeverGivenASuccessor) {
   gate.open();
   site.down();
   site.up();
-  EXPECT_THAT(site.try_ctl({"run", "T.A", "--date", kDate, "--force"}).err, HasSubstr("is running"));
+  EXPECT_THAT(site.try_ctl({"run", "T.A", "--date", kAttemptDate, "--force"}).err, HasSubstr("is running"));
   EXPECT_THAT(site.slaves(), testing::ElementsAre(slave));
   ::kill(slave, SIGCONT);
-  EXPECT_EQ(site.wait("A", kDate), 0);
-  EXPECT_EQ(site.run("A", kDate)["attempt"], 1);
+  EXPECT_EQ(site.wait("A", kAttemptDate), 0);
+  EXPECT_EQ(site.run("A", kAttemptDate)["attempt"], 1);
   EXPECT_EQ(file("count"), "x\n");
 }
 
 TEST_F(Processes, AProgramThatDoesNotExistFailsItsRunWithItsName) {
   start(R"({"command": ["/no/such/report"]})");
-  EXPECT_EQ(site.wait("A", kDate), 1);
+  EXPECT_EQ(site.wait("A", kAttemptDate), 1);
   EXPECT_THAT(message(), HasSubstr("cannot start /no/such/report: No such file"));
 }
 
@@ -149,8 +149,8 @@ TEST_F(Processes, AJobWithoutStepsRunsItsScriptsInOrder) {
       R"(open F, ">>$ENV{AUTO_HOME}/calls"; print F -f "$ENV{AUTO_HOME}/DATA/process/$ARGV[0]" && $ARGV[0];)");
   site.apply(R"({"name": "A", "source": "S"})");
   site.up();
-  site.deliver("S", kDate, "a.dat", "1\n");
-  EXPECT_EQ(site.wait("A", kDate), 0);
+  site.deliver("S", kAttemptDate, "a.dat", "1\n");
+  EXPECT_EQ(site.wait("A", kAttemptDate), 0);
   EXPECT_EQ(file("calls"), "a0100.sh a.dat\na0200.sh 2024-06-03 a.dat\nT_A_20240603.dir");
 }
 

@@ -10,7 +10,7 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 
-constexpr const char* kDate = "2024-06-01";
+constexpr const char* kLoadDate = "2024-06-01";
 
 class Warehouse : public testing::Test {
  protected:
@@ -34,8 +34,8 @@ class Warehouse : public testing::Test {
 
 TEST_F(Warehouse, GbkRowsWithHazardousTrailBytesArriveIntact) {
   start(R"("mode": "replace", "encoding": "gbk")");
-  site.deliver("S", kDate, "a.dat", "1|\xAB\x7C|9\r\n2|\xD5\x5C|1.230|\n");
-  ASSERT_EQ(site.wait("BOOK", kDate), 0);
+  site.deliver("S", kLoadDate, "a.dat", "1|\xAB\x7C|9\r\n2|\xD5\x5C|1.230|\n");
+  ASSERT_EQ(site.wait("BOOK", kLoadDate), 0);
   EXPECT_EQ(site.sql("SELECT id, name FROM stg"), "1|珅\n2|誠");
   EXPECT_EQ(site.json({"history", "T.LOAD"})[0]["steps"][0]["counts"]["read"], 2);
 }
@@ -50,8 +50,8 @@ TEST_F(Warehouse, ThreeDaysAtOnceAreEachBookedFromTheirOwnRowsAlsoWhenAnOldOneIs
   EXPECT_EQ(booked(), "01:10 02:20 03:30");
 
   site.sql("DELETE FROM base WHERE id = 10");
-  EXPECT_THAT(site.ctl({"rerun", "T.BOOK", "--date", kDate}), testing::ContainsRegex("T.LOAD +replay"));
-  ASSERT_EQ(site.wait("BOOK", kDate), 0);
+  EXPECT_THAT(site.ctl({"rerun", "T.BOOK", "--date", kLoadDate}), testing::ContainsRegex("T.LOAD +replay"));
+  ASSERT_EQ(site.wait("BOOK", kLoadDate), 0);
   EXPECT_EQ(booked(), "01:10 02:20 03:30");
   EXPECT_EQ(site.files(Area::Complete).count("a.dat"), 3U);
 }
@@ -60,33 +60,33 @@ TEST_F(Warehouse, OneRejectTooManyChangesNothingAndTheCorrectedFileLoadsOnce) {
   start(R"("mode": "append", "max_rejects": 2)");
   std::string good;
   for (int id = 0; id < 50'000; ++id) good += fmt::format("{}|a|1.00\n", id);
-  site.deliver("S", kDate, "a.dat", "12x|a|1\n1|a|1.239\n" + good + "1|a|1|extra\n");
-  ASSERT_EQ(site.wait("LOAD", kDate), 1);
+  site.deliver("S", kLoadDate, "a.dat", "12x|a|1\n1|a|1.239\n" + good + "1|a|1|extra\n");
+  ASSERT_EQ(site.wait("LOAD", kLoadDate), 1);
   EXPECT_EQ(site.sql("SELECT count(*) FROM stg"), "0");
   EXPECT_EQ(site.files(Area::Error).count("a.dat"), 1U);
-  EXPECT_THAT(site.why("BOOK", kDate), HasSubstr("waits for T.LOAD, which failed"));
+  EXPECT_THAT(site.why("BOOK", kLoadDate), HasSubstr("waits for T.LOAD, which failed"));
   const std::string rejects = site.json({"history", "T.LOAD"})[0]["steps"][0]["rejects"];
   EXPECT_THAT(read_file(site.home().root() / rejects), AllOf(HasSubstr("12x|a|1"), HasSubstr("1.239")));
 
-  site.deliver("S", kDate, "a.dat", good);
-  EXPECT_EQ(site.wait("LOAD", kDate), 0);
+  site.deliver("S", kLoadDate, "a.dat", good);
+  EXPECT_EQ(site.wait("LOAD", kLoadDate), 0);
   EXPECT_EQ(site.sql("SELECT count(*), count(DISTINCT id) FROM stg"), "50000|50000");
 }
 
 TEST_F(Warehouse, RerunningAnAppendOfSeveralPartsNeverDoublesItsRows) {
   start(R"("mode": "append")", R"({"name": "S", "parts": 2})");
-  site.deliver("S", kDate, "a.dat", "1|a|1\n");
-  site.deliver("S", kDate, "a.dat", "2|a|1\n");
-  ASSERT_EQ(site.wait("BOOK", kDate), 0);
-  site.ctl({"rerun", "T.LOAD", "--date", kDate, "--downstream"});
-  ASSERT_EQ(site.wait("BOOK", kDate), 0);
+  site.deliver("S", kLoadDate, "a.dat", "1|a|1\n");
+  site.deliver("S", kLoadDate, "a.dat", "2|a|1\n");
+  ASSERT_EQ(site.wait("BOOK", kLoadDate), 0);
+  site.ctl({"rerun", "T.LOAD", "--date", kLoadDate, "--downstream"});
+  ASSERT_EQ(site.wait("BOOK", kLoadDate), 0);
   EXPECT_EQ(booked(), "01:1 01:2");
-  EXPECT_EQ(site.run("LOAD", kDate)["attempt"], 4);
+  EXPECT_EQ(site.run("LOAD", kLoadDate)["attempt"], 4);
 }
 
 TEST_F(Warehouse, AnEmptyDayEmptiesStagingButARunWithNoFileLeavesItAlone) {
   start(R"("mode": "replace")");
-  site.deliver("S", kDate, "a.dat", "1|a|1\n");
+  site.deliver("S", kLoadDate, "a.dat", "1|a|1\n");
   site.deliver("S", "2024-06-02", "a.dat", "");
   site.deliver("S", "2024-06-03", "a.dat", "1|a|1\n");
   ASSERT_EQ(site.wait("BOOK", "2024-06-03"), 0);
@@ -119,12 +119,12 @@ TEST_F(Warehouse, APluginThatCrashesOrHasTheWrongVersionFailsItsOwnRunAndNothing
   site.up();
   const pid_t master = site.pid_of("etlmaster");
   for (const std::string job : {"CRASH", "WRONG", "GOOD"}) {
-    site.ctl({"run", "T." + job, "--date", kDate});
-    EXPECT_EQ(site.wait(job, kDate), job == "GOOD" ? 0 : 1);
+    site.ctl({"run", "T." + job, "--date", kLoadDate});
+    EXPECT_EQ(site.wait(job, kLoadDate), job == "GOOD" ? 0 : 1);
   }
-  EXPECT_THAT(site.run("CRASH", kDate).value("message", ""),
+  EXPECT_THAT(site.run("CRASH", kLoadDate).value("message", ""),
               HasSubstr("crashed: plugin doubler was killed by signal 6"));
-  EXPECT_THAT(site.run("WRONG", kDate).value("message", ""), HasSubstr("99"));
+  EXPECT_THAT(site.run("WRONG", kLoadDate).value("message", ""), HasSubstr("99"));
   EXPECT_EQ(site.sql("SELECT count(*) FROM u"), "2");
   EXPECT_EQ(site.pid_of("etlmaster"), master);
 }

@@ -6,11 +6,11 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 
-constexpr const char* kJobs = R"({"name": "A", "virtual": true},
+constexpr const char* kEditedJobs = R"({"name": "A", "virtual": true},
     {"name": "B", "description": "Fees", "after": ["A"], "retries": 1, "timeout": "5m", "virtual": true})";
 
 TEST_F(Console, EditsAJobWithValidationAndADifference) {
-  site.apply(kJobs);
+  site.apply(kEditedJobs);
   const Page page = user("ada", {"--role", "admin"}, "jobs");
   page.click("a.name:has-text('T.A')");
   page.click("text=Add a link");
@@ -41,14 +41,14 @@ TEST_F(Console, EditsAJobWithValidationAndADifference) {
   site.ctl({"run", "T.A", "--date", kDate});
   ASSERT_EQ(site.wait("B", kDate), 0);
   EXPECT_EQ(site.sql("SELECT answer FROM made"), "42");
-  EXPECT_THAT(site.try_ctl({"apply", site.job_file(kJobs)}).err, HasSubstr("job T.A, by ada on"));
+  EXPECT_THAT(site.try_ctl({"apply", site.job_file(kEditedJobs)}).err, HasSubstr("job T.A, by ada on"));
   page.click("text=History");
   page.see(".history nav", "it has work to do now");
   page.see(".history ins", "SELECT 42");
 }
 
 TEST_F(Console, TwoEditorsDoNotOverwriteEachOther) {
-  site.apply(kJobs);
+  site.apply(kEditedJobs);
   const Page ada = user("ada", {"--role", "admin"}, "edit?name=T.B");
   const Page other = admin("edit?name=T.B");
   other.fill("[name=timeout]", "9m");

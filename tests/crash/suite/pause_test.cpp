@@ -10,7 +10,7 @@
 namespace etl::test {
 namespace {
 
-constexpr int kRows = 1000;
+constexpr int kPausedRows = 1000;
 constexpr const char* kPausedDate = "20240602";
 
 // The second of three days is paused, slave and step, with its rows written and not yet committed.
@@ -40,7 +40,7 @@ class Pause : public testing::Test {
 
   void deliver(const std::string& date) {
     for (const SentFile& file :
-         make_delivery("S", date, date + ".dat", static_cast<int>(sent.size()) / 2 * kRows, kRows)) {
+         make_delivery("S", date, date + ".dat", static_cast<int>(sent.size()) / 2 * kPausedRows, kPausedRows)) {
       site.drop(file.name, file.content);
       sent.push_back(file);
     }
@@ -66,7 +66,7 @@ class Pause : public testing::Test {
     EXPECT_EQ(site.run("LOAD", kPausedDate)["attempt"], attempts);
     check_all_done(site.home());
     check_files_at_rest(site.home(), sent);
-    check_rows_once(site.home(), "calls", 3 * kRows);
+    check_rows_once(site.home(), "calls", 3 * kPausedRows);
   }
 
   LiveSite site;

@@ -12,7 +12,7 @@ namespace {
 
 using testing::HasSubstr;
 
-constexpr const char* kBareQuery = "+OK QUERY\r\n\r\n+OK\r\n";
+constexpr const char* kQueryAnswer = "+OK QUERY\r\n\r\n+OK\r\n";
 
 TEST(Limits, FiveHundredIdleAndSomeStalledClientsKeepNobodyOut) {
   EdgeSite site(R"({"agent": {"idle_timeout": "1h"}, "console": {"idle_timeout": "1h"}})");
@@ -36,7 +36,7 @@ TEST(Limits, FiveHundredIdleAndSomeStalledClientsKeepNobodyOut) {
   EXPECT_EQ(site.talk_as(token, "CALL status\r\n"), "+OK CALL\r\n[]\r\n+OK\r\n");
   EXPECT_THAT(site.http("GET /metrics", bearer(token)).body, HasSubstr("connections{port=\"console\"} 251\n"));
   idle[0].send("RY\r\n");
-  EXPECT_THAT(idle[0].read_to_end(), testing::EndsWith(kBareQuery));
+  EXPECT_THAT(idle[0].read_to_end(), testing::EndsWith(kQueryAnswer));
 }
 
 TEST(Limits, AtTheLimitTheLongestSilentConnectionMakesRoom) {
@@ -45,10 +45,10 @@ TEST(Limits, AtTheLimitTheLongestSilentConnectionMakesRoom) {
   std::vector<Wire> idle;
   idle.reserve(5);
   for (int i = 0; i < 5; ++i) idle.push_back(site.greeted());
-  EXPECT_EQ(site.talk("QUERY\r\n"), kBareQuery);
+  EXPECT_EQ(site.talk("QUERY\r\n"), kQueryAnswer);
   EXPECT_EQ(idle[0].read_to_end(), "");
   idle[1].send("QUERY\r\n");
-  EXPECT_EQ(idle[1].read_to_end(), kBareQuery);
+  EXPECT_EQ(idle[1].read_to_end(), kQueryAnswer);
 }
 
 TEST(Limits, SilenceAndTricklingEndAConnection) {
