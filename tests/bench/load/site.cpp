@@ -50,9 +50,8 @@ void compare(const std::string& title, const std::vector<Contender>& contenders)
     const double median = costs[i][kRounds / 2].seconds;
     fmt::print("  {:<28} {:6.2f} s ({:.2f} to {:.2f})", contenders[i].name, median, costs[i].front().seconds,
                costs[i].back().seconds);
-    if (ours)
-      fmt::print("  {:.2f}x  {:.0f} MB", best_peer / median,
-                 std::ranges::max(costs[i], {}, &Cost::megabytes).megabytes);
+    if (ours && i > 0) fmt::print("  {:.2f}x", best_peer / median);
+    if (ours) fmt::print("  {:.0f} MB", std::ranges::max(costs[i], {}, &Cost::megabytes).megabytes);
     fmt::print("\n");
     best_peer = std::min(best_peer, median);
   }
