@@ -48,7 +48,8 @@ ColumnPtr decode_column(std::string_view& bytes, std::size_t rows) {
   } else {
     get_items(bytes, column->numbers(), rows);
   }
-  if ((flags & kHasNulls) != 0) column->mask(reinterpret_cast<const std::uint8_t*>(cut_bytes(bytes, (rows + 7) / 8).data()));
+  if ((flags & kHasNulls) != 0)
+    column->mask(reinterpret_cast<const std::uint8_t*>(cut_bytes(bytes, (rows + 7) / 8).data()));
   return column;
 }
 

@@ -29,7 +29,8 @@ void Node::guard(const std::function<void()>& work) {
 
 double Node::seconds() const {
   if (state_ == State::Waiting) return 0;
-  return std::chrono::duration<double>((state_ == State::Running ? std::chrono::steady_clock::now() : ended_) - began_).count();
+  return std::chrono::duration<double>((state_ == State::Running ? std::chrono::steady_clock::now() : ended_) - began_)
+      .count();
 }
 
 void Node::open(std::size_t memory) {
@@ -84,8 +85,9 @@ void Node::receive(const Edge& edge, const Chunk& chunk) {
     for (std::size_t i = 0; i < edge.positions.size(); ++i) {
       const std::size_t position = edge.positions[i];
       const ColumnPtr& column = chunk.columns.at(position);
-      arranged.columns.push_back(
-          !input_needs_[i] || !column ? nullptr : convert(column, fields[position].type, binding_.input[i].type, faults));
+      arranged.columns.push_back(!input_needs_[i] || !column
+                                     ? nullptr
+                                     : convert(column, fields[position].type, binding_.input[i].type, faults));
     }
     if (!faults.empty()) {
       counts_.in += std::ssize(faults.rows());
@@ -113,7 +115,8 @@ void Node::emit(const Chunk& chunk, std::size_t output) {
   }
   if (chunk.rows == 0) return pulse();
   const Output& way = outputs_.at(output);
-  if (output == 0 || (output + 1 < outputs_.size() && !way.edges.empty())) counts_.out += static_cast<std::int64_t>(chunk.rows);
+  if (output == 0 || (output + 1 < outputs_.size() && !way.edges.empty()))
+    counts_.out += static_cast<std::int64_t>(chunk.rows);
   if (output == 0 && tap) tap(chunk);
   for (const auto& edge : way.edges) edge->to->receive(*edge, edge->side ? only_needed(chunk, way.needs) : chunk);
   pulse();

@@ -24,7 +24,8 @@ void Binding::writes(const data::Dataset& dataset, std::string mode, Schema colu
   // A flow that a job runs again and again is noted once.
   std::vector<data::DataWrite>& known = context.session.trail.writes;
   std::erase_if(known, [&](const data::DataWrite& write) {
-    return write.step == step && write.dataset == dataset && data::field_names(write.columns) == data::field_names(columns);
+    return write.step == step && write.dataset == dataset &&
+           data::field_names(write.columns) == data::field_names(columns);
   });
   known.push_back({dataset, std::move(mode), std::move(columns), step});
 }

@@ -81,7 +81,9 @@ std::vector<Expression> read_expressions(const ObjectReader& options, std::strin
   return parse_each<Expression>(options, key, [](const std::string& text) { return Expression(text); });
 }
 
-Schema read_fields(const ObjectReader& options, std::string_view key) { return parse_each<Field>(options, key, parse_field); }
+Schema read_fields(const ObjectReader& options, std::string_view key) {
+  return parse_each<Field>(options, key, parse_field);
+}
 
 FrontEndKind::FrontEndKind(FrontEnd front_end) {
   const std::string ending(front_end.ending);

@@ -34,7 +34,8 @@ class BlockParsers {
     parser.load(raw->bytes, raw->first_line);
     while (!parser.at_end() && !parser.in_quote()) parsed.parts.push_back(convert_part(*worker));
     if (parser.in_quote()) {
-      parsed.unfinished = {std::string(parser.bytes_left()), raw->first_line + static_cast<std::int64_t>(parser.lines_taken())};
+      parsed.unfinished = {std::string(parser.bytes_left()),
+                           raw->first_line + static_cast<std::int64_t>(parser.lines_taken())};
     }
     const std::lock_guard lock(mutex_);
     idle_.push_back(std::move(worker));
@@ -133,7 +134,8 @@ void reject_records(const std::vector<data::Reject>& rejects, Port& port) {
     // Bytes that are not text in the file's encoding are kept as \xNN.
     std::string_view text = reject.text;
     if (text.ends_with('\r')) text.remove_suffix(1);
-    rows.add(Cell::of_bytes(text.find(data::kBadByte) == std::string_view::npos ? std::string(text) : escape_bytes(reject.record)));
+    rows.add(Cell::of_bytes(text.find(data::kBadByte) == std::string_view::npos ? std::string(text)
+                                                                                : escape_bytes(reject.record)));
     rows.end_row();
   }
   port.reject(rows.take(), faults);

@@ -21,7 +21,8 @@ void require_encodable(std::string_view text, const std::string& encoding) {
 
 }  // namespace
 
-TextFileWriter::TextFileWriter(const fs::path& path, data::Compression compression, const std::string& encoding, Spell spell)
+TextFileWriter::TextFileWriter(const fs::path& path, data::Compression compression, const std::string& encoding,
+                               Spell spell)
     : output_(path, compression), encoding_(encoding), spell_(std::move(spell)) {}
 
 void TextFileWriter::write(const Chunk& chunk) {

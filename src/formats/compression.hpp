@@ -13,7 +13,9 @@ enum class Compression : std::uint8_t { None, Gzip, Zstd };
 
 // By the ending .gz or .zst.
 inline Compression compression_of(const fs::path& path) {
-  return path.extension() == ".gz" ? Compression::Gzip : path.extension() == ".zst" ? Compression::Zstd : Compression::None;
+  return path.extension() == ".gz"    ? Compression::Gzip
+         : path.extension() == ".zst" ? Compression::Zstd
+                                      : Compression::None;
 }
 
 // One direction of gzip or zstd.

@@ -11,7 +11,8 @@ RecordWriter::RecordWriter(const fs::path& path, Compression compression, const 
 }
 
 void RecordWriter::write(const TextRows& rows, std::size_t first, std::size_t count) {
-  for (std::size_t row = first; row < first + count; ++row) speller_.add_record(&rows.fields[row * rows.width], ++records_);
+  for (std::size_t row = first; row < first + count; ++row)
+    speller_.add_record(&rows.fields[row * rows.width], ++records_);
   flush();
 }
 

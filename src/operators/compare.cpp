@@ -39,7 +39,9 @@ class ComparedRows {
 class Compare final : public Operator {
  public:
   explicit Compare(const ObjectReader& options)
-      : flag_(options.required_text("compare")), keys_(read_expressions(options, "on")), sorted_(options.flag("sorted")) {
+      : flag_(options.required_text("compare")),
+        keys_(read_expressions(options, "on")),
+        sorted_(options.flag("sorted")) {
     if (!options.has("on")) options.reject("on", "is required");
     if (options.has("values")) values_ = read_expressions(options, "values");
   }
@@ -49,7 +51,8 @@ class Compare final : public Operator {
     binding.memory_claims = 1;
     const Schema& side = binding.require_side();
     const Scope& scope = context_->scope;
-    if (side.size() != binding.input.size()) fail("its two inputs have {} and {} fields", binding.input.size(), side.size());
+    if (side.size() != binding.input.size())
+      fail("its two inputs have {} and {} fields", binding.input.size(), side.size());
     new_.fields = Projection(binding.input);
     for (const Field& field : binding.input) old_.fields.add(Expression(quote_name(field.name)).bind(side, scope), {});
     align(new_.fields, old_.fields);
@@ -94,7 +97,10 @@ class Compare final : public Operator {
       const int order = now.at_end() ? 1 : before.at_end() ? -1 : now.key().compare(before.key());
       const KeyedCursor& shown = order > 0 ? before : now;
       for (std::size_t i = 0; i < width; ++i) rows.add(shown.chunk().cell(shown.row(), i));
-      rows.add(Cell::of_bytes(order > 0 ? "deleted" : order < 0 ? "new" : values(now) == values(before) ? "identical" : "changed"));
+      rows.add(Cell::of_bytes(order > 0                       ? "deleted"
+                              : order < 0                     ? "new"
+                              : values(now) == values(before) ? "identical"
+                                                              : "changed"));
       port.end_row(rows);
       if (order <= 0) now.advance();
       if (order >= 0) before.advance();

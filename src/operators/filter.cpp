@@ -13,7 +13,8 @@ class Route : public Operator {
  public:
   void prune(const std::vector<Needs>& outputs, Needs& input, std::vector<Needs>& /*sides*/) override {
     used_ = outputs;
-    for (std::size_t i = 0; i < input.size(); ++i) input[i] = std::ranges::any_of(outputs, [&](const Needs& needs) { return needs[i]; });
+    for (std::size_t i = 0; i < input.size(); ++i)
+      input[i] = std::ranges::any_of(outputs, [&](const Needs& needs) { return needs[i]; });
     for (const BoundExpression& condition : conditions_) condition.mark(input);
   }
 
@@ -43,7 +44,8 @@ class Route : public Operator {
 
  private:
   void send(const Chunk& chunk, const RowList& rows, std::size_t output, Port& port) const {
-    port.emit(rows.size() == chunk.rows ? chunk : take(used_.empty() ? chunk : only_needed(chunk, used_[output]), rows), output);
+    port.emit(rows.size() == chunk.rows ? chunk : take(used_.empty() ? chunk : only_needed(chunk, used_[output]), rows),
+              output);
   }
 
   std::vector<BoundExpression> conditions_;
@@ -68,7 +70,8 @@ class Switch final : public Route {
  public:
   explicit Switch(const ObjectReader& options) : cases_(read_assignments(options, "switch")) {
     for (const Assignment& each : cases_) {
-      if (each.name.empty() || each.name == kErrorOutput) options.reject("switch", "takes items such as \"output = condition\"");
+      if (each.name.empty() || each.name == kErrorOutput)
+        options.reject("switch", "takes items such as \"output = condition\"");
     }
   }
 
@@ -91,7 +94,8 @@ class FailIf final : public Operator {
  public:
   explicit FailIf(const ObjectReader& options)
       : condition_(read_expression(options, "fail_if")),
-        reason_(options.has("reason") ? read_expression(options, "reason") : Expression(quote_text(condition_.text()))) {}
+        reason_(options.has("reason") ? read_expression(options, "reason")
+                                      : Expression(quote_text(condition_.text()))) {}
 
   Schema bind(Binding& binding) override {
     bound_condition_ = condition_.bind_condition(binding.input, binding.context.scope);

@@ -9,7 +9,8 @@ namespace {
 
 class Flatten final : public Operator {
  public:
-  explicit Flatten(const ObjectReader& options) : name_(read_expression(options, "flatten")), into_(options.texts("into")) {
+  explicit Flatten(const ObjectReader& options)
+      : name_(read_expression(options, "flatten")), into_(options.texts("into")) {
     if (into_.empty()) options.reject("into", "is required");
   }
 

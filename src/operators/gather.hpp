@@ -11,7 +11,8 @@ struct RowRef {
 };
 
 // These rows, in this order, as chunks of at most `chunk_rows`, with the first `width` columns.
-std::vector<Chunk> gather(std::span<const Chunk> chunks, std::span<const RowRef> rows, std::size_t width, std::size_t chunk_rows);
+std::vector<Chunk> gather(std::span<const Chunk> chunks, std::span<const RowRef> rows, std::size_t width,
+                          std::size_t chunk_rows);
 // All the rows of chunks of one shape, of which there is at least one.
 Chunk concatenate(std::span<const Chunk> chunks);
 

@@ -12,7 +12,9 @@ namespace {
 class Group : public GroupOperator {
  public:
   explicit Group(const ObjectReader& options)
-      : GroupOperator(options), keys_(read_assignments(options, "group")), empty_row_(options.flag("empty_row", keys_.empty())) {
+      : GroupOperator(options),
+        keys_(read_assignments(options, "group")),
+        empty_row_(options.flag("empty_row", keys_.empty())) {
     for (const Assignment& total : read_assignments(options, "totals")) totals_.emplace_back(total);
   }
 
@@ -106,7 +108,9 @@ class GroupKeepingRows final : public Group {
   std::optional<ChunkStore> waiting_;
 };
 
-const OperatorKind kGroup({"group", {"totals", "adjacent", "keep_rows", "empty_row"}, Role::Follower,
+const OperatorKind kGroup({"group",
+                           {"totals", "adjacent", "keep_rows", "empty_row"},
+                           Role::Follower,
                            [](const ObjectReader& options, Context& /*context*/) -> OperatorPtr {
                              if (options.flag("keep_rows")) return std::make_unique<GroupKeepingRows>(options);
                              return std::make_unique<Group>(options);

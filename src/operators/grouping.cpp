@@ -45,7 +45,8 @@ class HashGrouping final : public Grouping {
       for (std::uint32_t row = 0; row < values.rows; ++row) {
         if (numbers[row] == kNoRow) strangers.push_back(row);
       }
-      overflow_->add(beside(take(values, strangers), {0, {count_from(set_aside_, strangers.size())}}), take(*keys, strangers));
+      overflow_->add(beside(take(values, strangers), {0, {count_from(set_aside_, strangers.size())}}),
+                     take(*keys, strangers));
       set_aside_ += std::ssize(strangers);
     } else if (index_.footprint() + groups_->footprint() > memory_ / 3) {
       // A third, as the next growth would double it.
@@ -99,7 +100,8 @@ class HashGrouping final : public Grouping {
 
 }  // namespace
 
-GroupPlan::GroupPlan(Projection keys, const std::vector<BoundTotal>& totals, const std::vector<BoundExpression>& conditions)
+GroupPlan::GroupPlan(Projection keys, const std::vector<BoundTotal>& totals,
+                     const std::vector<BoundExpression>& conditions)
     : values(std::move(keys)), keys(values.fields()), fields(values.fields()), conditional(!conditions.empty()) {
   for (const BoundTotal& total : totals) {
     values.add(total.argument, total.field.name);
@@ -132,7 +134,8 @@ void OpenGroups::add(const Chunk& values, const RowList& numbers) {
     if (plan_.conditional) {
       const Column& condition = *values.columns[keys_.size() + totals_.size() + i];
       chosen = numbers;
-      for (std::size_t row = 0; row < values.rows; ++row) chosen[row] = condition.number(row) != 0 ? chosen[row] : kNoRow;
+      for (std::size_t row = 0; row < values.rows; ++row)
+        chosen[row] = condition.number(row) != 0 ? chosen[row] : kNoRow;
     }
     totals_[i]->add(*values.columns[keys_.size() + i], plan_.conditional ? chosen : numbers, size_);
   }

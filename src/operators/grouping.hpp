@@ -11,7 +11,8 @@ namespace etl::flow {
 struct GroupPlan {
   GroupPlan() = default;
   // `conditions` is empty, or has for each total the rows that count for it.
-  GroupPlan(Projection keys, const std::vector<BoundTotal>& totals, const std::vector<BoundExpression>& conditions = {});
+  GroupPlan(Projection keys, const std::vector<BoundTotal>& totals,
+            const std::vector<BoundExpression>& conditions = {});
 
   Projection values;
   Schema keys;

@@ -57,7 +57,8 @@ RowList KeyIndex::add(const Column& keys) {
 
 RowList KeyIndex::find(const Column& keys) const {
   RowList numbers = hash_all(keys);
-  for (std::size_t row = 0; row < numbers.size(); ++row) numbers[row] = slots_[slot_of(keys.bytes(row), numbers[row])].number;
+  for (std::size_t row = 0; row < numbers.size(); ++row)
+    numbers[row] = slots_[slot_of(keys.bytes(row), numbers[row])].number;
   return numbers;
 }
 

@@ -13,7 +13,9 @@ class Limit final : public Operator {
       : left_(options.integer("limit", 0, 0, INT64_MAX)), skip_(options.integer("skip", 0, 0, INT64_MAX)) {}
 
   Schema bind(Binding& binding) override { return binding.input; }
-  void prune(const std::vector<Needs>& outputs, Needs& input, std::vector<Needs>& /*sides*/) override { input = outputs[0]; }
+  void prune(const std::vector<Needs>& outputs, Needs& input, std::vector<Needs>& /*sides*/) override {
+    input = outputs[0];
+  }
 
   void push(const Chunk& chunk, Port& port) override {
     const std::size_t skipped = std::min(skip_, chunk.rows);

@@ -63,7 +63,8 @@ class Lookup final : public MatchingOperator {
   void adopt(const SideTable& table) override {
     chosen_ = table.first;
     for (std::uint32_t& row : chosen_) {
-      for (std::uint32_t other = table.next[row]; other != kNoRow && repeats_ != Repeats::First; other = table.next[other]) {
+      for (std::uint32_t other = table.next[row]; other != kNoRow && repeats_ != Repeats::First;
+           other = table.next[other]) {
         row = repeats_ == Repeats::Last ? other : agree(table, row, other) ? row : kNoRow;
         if (row == kNoRow) break;
       }
@@ -82,7 +83,13 @@ class Lookup final : public MatchingOperator {
         kept.push_back(row);
         found.push_back(other);
       } else if (groups[row] != kNoRow) {
-        faults.add(row, {{}, "duplicate", fmt::format(R"(several rows with different values have the key {}; "duplicates" can choose the "first" or the "last")", describe_key(rows, row))});
+        faults.add(
+            row,
+            {{},
+             "duplicate",
+             fmt::format(
+                 R"(several rows with different values have the key {}; "duplicates" can choose the "first" or the "last")",
+                 describe_key(rows, row))});
       } else if (missing_ == Missing::Reject) {
         faults.add(row, {{}, "missing", "no row has the key " + describe_key(rows, row)});
       }
@@ -91,7 +98,9 @@ class Lookup final : public MatchingOperator {
     Chunk result = kept.size() == rows.rows ? rows : take(rows, kept);
     for (std::size_t i = 0; i < kept_fields_.size(); ++i) {
       const ColumnPtr& column = table.rows.columns[i];
-      result.columns.push_back(!column ? nullptr : defaults_[i] ? take_or_default(*column, found, i) : take(*column, found));
+      result.columns.push_back(!column        ? nullptr
+                               : defaults_[i] ? take_or_default(*column, found, i)
+                                              : take(*column, found));
     }
     deliver(result, kept, port);
   }
@@ -99,7 +108,8 @@ class Lookup final : public MatchingOperator {
   ColumnPtr take_or_default(const Column& column, const RowList& found, std::size_t position) const {
     auto values = std::make_shared<Column>(kept_fields_[position].type, found.size());
     const Cell fallback = defaults_[position]->cell(0);
-    for (std::size_t row = 0; row < found.size(); ++row) values->set(row, found[row] == kNoRow ? fallback : column.cell(found[row]));
+    for (std::size_t row = 0; row < found.size(); ++row)
+      values->set(row, found[row] == kNoRow ? fallback : column.cell(found[row]));
     return values;
   }
 
@@ -112,7 +122,8 @@ class Lookup final : public MatchingOperator {
   RowList chosen_;  // for each key; kNoRow where that is ambiguous
 };
 
-const OperatorKind kLookup(kind_of<Lookup>("lookup", {"on", "equals", "nulls_match", "duplicates", "missing", "defaults"}));
+const OperatorKind kLookup(kind_of<Lookup>("lookup",
+                                           {"on", "equals", "nulls_match", "duplicates", "missing", "defaults"}));
 
 }  // namespace
 }  // namespace etl::flow

@@ -74,7 +74,9 @@ void MatchingOperator::mark_keys(Needs& input, Needs& side) const {
   side_keys_.mark(side);
 }
 
-bool MatchingOperator::is_side_key(const Field& field) const { return data::find_field(side_keys_.fields(), field.name).has_value(); }
+bool MatchingOperator::is_side_key(const Field& field) const {
+  return data::find_field(side_keys_.fields(), field.name).has_value();
+}
 
 std::string MatchingOperator::describe_key(const Chunk& rows, std::size_t row) const {
   Faults none;
@@ -83,7 +85,8 @@ std::string MatchingOperator::describe_key(const Chunk& rows, std::size_t row) c
   std::string scratch;
   for (std::size_t i = 0; i < values.columns.size(); ++i) {
     const Cell cell = values.cell(0, i);
-    text.append(i == 0 ? "" : ", ").append(cell.null ? "NULL" : data::shown(cell_text(cell, key_fields()[i].type, scratch)));
+    text.append(i == 0 ? "" : ", ")
+        .append(cell.null ? "NULL" : data::shown(cell_text(cell, key_fields()[i].type, scratch)));
   }
   return text;
 }
@@ -104,7 +107,8 @@ ColumnPtr MatchingOperator::keys_of(const Chunk& values, char null_mark) const {
 }
 
 Chunk MatchingOperator::keyed_side(const Chunk& chunk, std::int64_t place) const {
-  return beside(keep(chunk), {0, {count_from(place, chunk.rows), keys_of(side_keys_.evaluate_or_fail(chunk), kSideNullMark)}});
+  return beside(keep(chunk),
+                {0, {count_from(place, chunk.rows), keys_of(side_keys_.evaluate_or_fail(chunk), kSideNullMark)}});
 }
 
 void MatchingOperator::start(Port& port) {
@@ -118,7 +122,8 @@ void MatchingOperator::start(Port& port) {
     bytes += chunks.back().footprint();
     if (bytes <= port.memory() / kTableShare || !has_keys()) continue;
     if (!side_by_key_) side_by_key_.emplace(*context_, port.memory() / 3, true);
-    for (const Chunk& chunk : std::exchange(chunks, {})) side_by_key_->add(without_last(chunk, 1), chunk.columns.back());
+    for (const Chunk& chunk : std::exchange(chunks, {}))
+      side_by_key_->add(without_last(chunk, 1), chunk.columns.back());
   }
   if (side_by_key_ || sorted_) results_.emplace(*context_, port.memory() / 3);
   if (side_by_key_) {
@@ -178,9 +183,11 @@ void MatchingOperator::deliver(const Chunk& results, const RowList& rows, Port& 
   results_->add(results, sorted_ ? take(*keys_, rows) : encode_numbers(take(*places_, rows), rows.size()));
 }
 
-void MatchingOperator::deliver_unmatched(const Chunk& results, const RowList& rows, const SideTable& table, Port& port) {
+void MatchingOperator::deliver_unmatched(const Chunk& results, const RowList& rows, const SideTable& table,
+                                         Port& port) {
   if (!results_) return port.emit(results);
-  results_->add(results, sorted_ ? take(*table.keys, rows) : encode_numbers(take(*table.rows.columns.back(), rows), rows.size()));
+  results_->add(
+      results, sorted_ ? take(*table.keys, rows) : encode_numbers(take(*table.rows.columns.back(), rows), rows.size()));
 }
 
 }  // namespace etl::flow

@@ -9,7 +9,8 @@ namespace etl::flow {
 
 // Rows of a side in memory, found by their keys.
 struct SideTable {
-  // The chunks end in their places and their keys. With none, the table has no rows, and its columns the types of `fields`.
+  // The chunks end in their places and their keys. With none, the table has no rows, and its columns the types of
+  // `fields`.
   SideTable(std::vector<Chunk> chunks, const Schema& fields);
 
   Chunk rows;  // with their places last

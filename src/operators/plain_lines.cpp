@@ -13,12 +13,14 @@ bool has_plain_form(const Schema& fields, const data::FileFormat& format) {
   const data::Notation& notation = format.notation;
   return format.widths.empty() && fields.size() > 1 && !format.null_text && notation.decimal_mark == '.' &&
          notation.date_format.empty() && notation.time_format.empty() && notation.timestamp_format.empty() &&
-         format.delimiter.size() == 1 && std::string_view("|,;\t\x01\x1F^~").find(format.delimiter[0]) != std::string_view::npos &&
+         format.delimiter.size() == 1 &&
+         std::string_view("|,;\t\x01\x1F^~").find(format.delimiter[0]) != std::string_view::npos &&
          std::ranges::none_of(fields, [](const Field& field) { return field.type.kind == Kind::Binary; });
 }
 
 // Marks the rows whose text in this column the speller must look at.
-void mark_special_rows(const Column& column, std::size_t rows, const data::FileFormat& format, std::vector<bool>& special) {
+void mark_special_rows(const Column& column, std::size_t rows, const data::FileFormat& format,
+                       std::vector<bool>& special) {
   const std::int32_t* const offsets = column.offsets();
   const std::string_view all(column.data(), offsets[rows]);
   if (!data::is_valid_utf8(all)) special.assign(rows, true);
@@ -37,13 +39,15 @@ void mark_special_rows(const Column& column, std::size_t rows, const data::FileF
   }();
   for (std::size_t row = 0; row < rows; ++row) {
     const std::string_view text = column.bytes(row);
-    if (text.empty() ? !column.is_null(row) : kSpecialStarts[static_cast<unsigned char>(text[0])] || text.back() == ' ') {
+    if (text.empty() ? !column.is_null(row)
+                     : kSpecialStarts[static_cast<unsigned char>(text[0])] || text.back() == ' ') {
       special[row] = true;
     }
   }
 }
 
-void spell_with_care(const Chunk& chunk, const Schema& fields, std::size_t row, std::int64_t number, data::RecordSpeller& speller) {
+void spell_with_care(const Chunk& chunk, const Schema& fields, std::size_t row, std::int64_t number,
+                     data::RecordSpeller& speller) {
   std::vector<std::string> scratch(fields.size());
   std::vector<std::string_view> texts(fields.size());
   for (std::size_t i = 0; i < fields.size(); ++i) {

@@ -90,7 +90,8 @@ class Drop final : public Reshape {
 class Rename final : public Reshape {
  public:
   explicit Rename(const ObjectReader& options) : changes_(read_assignments(options, "rename")) {
-    if (std::ranges::count(changes_, "", &Assignment::name) > 0) options.reject("rename", "takes items such as \"new = old\"");
+    if (std::ranges::count(changes_, "", &Assignment::name) > 0)
+      options.reject("rename", "takes items such as \"new = old\"");
   }
 
  private:
@@ -108,7 +109,9 @@ class Pass final : public Operator {
   explicit Pass(const ObjectReader& options) { options.flag("pass"); }
 
   Schema bind(Binding& binding) override { return binding.input; }
-  void prune(const std::vector<Needs>& outputs, Needs& input, std::vector<Needs>& /*sides*/) override { input = outputs[0]; }
+  void prune(const std::vector<Needs>& outputs, Needs& input, std::vector<Needs>& /*sides*/) override {
+    input = outputs[0];
+  }
 };
 
 const OperatorKind kSelect(kind_of<Select>("select", {}));

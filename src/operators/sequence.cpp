@@ -33,7 +33,8 @@ class Sequence final : public Operator {
       if (next_ > INT64_MAX || next_ < INT64_MIN) fail("the sequence has run out of 64-bit integers");
       numbers->set_number(row, static_cast<std::int64_t>(next_));
       next_ += step_;
-      if (last_ && (step_ > 0 ? next_ > *last_ && *last_ >= start_ : next_ < *last_ && *last_ <= start_)) next_ = start_;
+      if (last_ && (step_ > 0 ? next_ > *last_ && *last_ >= start_ : next_ < *last_ && *last_ <= start_))
+        next_ = start_;
     }
     port.emit(beside(chunk, {0, {numbers}}));
   }

@@ -58,12 +58,15 @@ class RunSort {
       entry = {static_cast<std::uint64_t>(prefix >> 64), static_cast<std::uint64_t>(prefix), entry.ref};
     }
     // Equal keys keep the order they came in.
-    for (SortEntry& entry : tie.entries.first(used_up ? tie.entries.size() : 0)) entry = {entry.ref.chunk, entry.ref.row, entry.ref};
-    boost::sort::pdqsort_branchless(tie.entries.begin(), tie.entries.end(),
-                                    [](const SortEntry& left, const SortEntry& right) { return left.prefix() < right.prefix(); });
+    for (SortEntry& entry : tie.entries.first(used_up ? tie.entries.size() : 0))
+      entry = {entry.ref.chunk, entry.ref.row, entry.ref};
+    boost::sort::pdqsort_branchless(
+        tie.entries.begin(), tie.entries.end(),
+        [](const SortEntry& left, const SortEntry& right) { return left.prefix() < right.prefix(); });
     for (std::size_t first = 0, end = 1; !used_up && first < tie.entries.size(); first = end++) {
       while (end < tie.entries.size() && tie.entries[end].prefix() == tie.entries[first].prefix()) ++end;
-      if (end - first > 1) ties_.push_back({tie.entries.subspan(first, end - first), tie.equal_bytes + sizeof(KeyPrefix)});
+      if (end - first > 1)
+        ties_.push_back({tie.entries.subspan(first, end - first), tie.equal_bytes + sizeof(KeyPrefix)});
     }
   }
 
@@ -95,7 +98,8 @@ void Sorter::add(Chunk rows, ColumnPtr keys) {
 void Sorter::close_run() {
   if (sorting_ > core_count()) keep_run();
   ++sorting_;
-  work_.add([chunks = std::exchange(pending_, {}), bytes = std::exchange(pending_bytes_, 0), most_rows = chunk_rows_]() mutable {
+  work_.add([chunks = std::exchange(pending_, {}), bytes = std::exchange(pending_bytes_, 0),
+             most_rows = chunk_rows_]() mutable {
     const std::vector<Chunk> input = std::move(chunks);
     const std::vector<RowRef> rows = RunSort(input).sorted();
     const std::size_t chunk_rows = std::clamp<std::size_t>(kSortedChunkBytes * rows.size() / bytes, 1, most_rows);

@@ -58,7 +58,8 @@ struct Picking {
   }
   std::size_t add(State& state, const Cell& cell) const {
     if (state.seen && pick == Pick::First) return 0;
-    if (state.seen && pick != Pick::Last && compare_cells(cell, kept(state), kind) != (pick == Pick::Least ? -1 : 1)) return 0;
+    if (state.seen && pick != Pick::Last && compare_cells(cell, kept(state), kind) != (pick == Pick::Least ? -1 : 1))
+      return 0;
     const std::size_t held = state.seen ? 0 : cell.bytes.size();
     state.seen = true;
     state.null = cell.null;
@@ -113,7 +114,8 @@ struct AggregateSpec {
 
 const std::array<AggregateSpec, 15> kAggregates{{
     {"count", 0, 1, [](const Type&, const TotalSettings&) { return aggregate_by(kInteger, Counting{}); }},
-    {"count_distinct", 1, 1, [](const Type& type, const TotalSettings&) { return aggregate_by(kInteger, CountingDistinct{type.kind}); }},
+    {"count_distinct", 1, 1,
+     [](const Type& type, const TotalSettings&) { return aggregate_by(kInteger, CountingDistinct{type.kind}); }},
     {"sum", 1, 1, sum_of},
     {"avg", 1, 1, average_of},
     {"min", 1, 1, picked<Picking, Pick::Least>},
@@ -122,7 +124,10 @@ const std::array<AggregateSpec, 15> kAggregates{{
     {"last", 1, 1, picked<Picking, Pick::Last>},
     {"first_value", 1, 1, picked<PickingEvenNull, Pick::First>},
     {"last_value", 1, 1, picked<PickingEvenNull, Pick::Last>},
-    {"list", 1, 2, [](const Type& type, const TotalSettings& given) { return aggregate_by(kText, Listing{type, given.empty() ? "," : given[0]}); }},
+    {"list", 1, 2,
+     [](const Type& type, const TotalSettings& given) {
+       return aggregate_by(kText, Listing{type, given.empty() ? "," : given[0]});
+     }},
     {"stddev", 1, 1, sample_deviation_of},
     {"stddev_pop", 1, 1, whole_deviation_of},
     {"median", 1, 1, percentile_of},
@@ -155,17 +160,21 @@ BoundTotal Total::bind(const Schema& input, const Scope& scope) const {
   const std::vector<Syntax>& arguments = call_.syntax().arguments;
   const Syntax every_row{Syntax::Form::Boolean, "true"};
   const BoundExpression argument =
-      Expression(std::make_shared<Syntax>(arguments.empty() ? every_row : arguments[0]), call_.text()).bind(input, scope);
+      Expression(std::make_shared<Syntax>(arguments.empty() ? every_row : arguments[0]), call_.text())
+          .bind(input, scope);
   try {
     TotalSettings settings;
     for (std::size_t i = 1; i < arguments.size(); ++i) {
       const Syntax& setting = arguments[i];
-      if (setting.form < Syntax::Form::Number || setting.form > Syntax::Form::Parameter) fail("argument {} must be fixed", i + 1);
+      if (setting.form < Syntax::Form::Number || setting.form > Syntax::Form::Parameter)
+        fail("argument {} must be fixed", i + 1);
       settings.push_back(setting.form == Syntax::Form::Parameter ? parameter_value(setting.text, scope) : setting.text);
     }
     const Aggregate aggregate = find_aggregate(call_).make(argument.type(), settings);
-    Field field{name_, aggregate.result, true, data::derived_from({argument.field()}, argument.position() ? call_.text() : "")};
-    if (aggregate.result == argument.type() && !call_.syntax().text.starts_with("count")) field.style = argument.field().style;
+    Field field{name_, aggregate.result, true,
+                data::derived_from({argument.field()}, argument.position() ? call_.text() : "")};
+    if (aggregate.result == argument.type() && !call_.syntax().text.starts_with("count"))
+      field.style = argument.field().style;
     return {std::move(field), argument, aggregate.start};
   } catch (const NotYetKnown&) {
     throw;

@@ -68,7 +68,8 @@ class UniqueAnywhere final : public Unique {
       const RowList numbers = stretches.number(*chunk->columns.back());
       chunk->columns.pop_back();
       const ColumnPtr places = std::exchange(chunk->columns.back(), firsts);
-      for (const std::uint32_t row : firsts_and_repeats(numbers, known).first) firsts->set_number(row, places->number(row) % 2);
+      for (const std::uint32_t row : firsts_and_repeats(numbers, known).first)
+        firsts->set_number(row, places->number(row) % 2);
       in_order.add(*chunk, encode_numbers(places, chunk->rows));
     }
     overflow_.reset();
@@ -95,7 +96,8 @@ class UniqueAnywhere final : public Unique {
   void set_aside(const Chunk& rows, const ColumnPtr& keys) {
     const RowList numbers = index_.find(*keys);
     auto places = std::make_shared<Column>(kInteger, rows.rows);
-    for (std::size_t row = 0; row < rows.rows; ++row) places->set_number(row, 2 * set_aside_++ + (numbers[row] == kNoRow ? 1 : 0));
+    for (std::size_t row = 0; row < rows.rows; ++row)
+      places->set_number(row, 2 * set_aside_++ + (numbers[row] == kNoRow ? 1 : 0));
     overflow_->add(beside(rows, {0, {places}}), keys);
   }
 
@@ -143,10 +145,13 @@ class UniqueAdjacent final : public Unique {
   std::vector<std::int64_t> counts_;  // of the stretches that are not yet emitted
 };
 
-const OperatorKind kUnique({"unique", {"adjacent", "count"}, Role::Follower,
+const OperatorKind kUnique({"unique",
+                            {"adjacent", "count"},
+                            Role::Follower,
                             [](const ObjectReader& options, Context& /*context*/) -> OperatorPtr {
                               if (options.flag("adjacent")) return std::make_unique<UniqueAdjacent>(options);
-                              if (options.has("count")) options.reject("count", "needs \"adjacent\": true; \"group\" counts anywhere");
+                              if (options.has("count"))
+                                options.reject("count", "needs \"adjacent\": true; \"group\" counts anywhere");
                               return std::make_unique<UniqueAnywhere>(options);
                             }});
 
