@@ -19,3 +19,12 @@ as_root=()
 echo "Installing: ${missing[*]}" >&2
 "${as_root[@]}" apt-get update -qq
 "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+
+# Debian starts a server as it installs it, on every address. The tests start their own, on loopback.
+[[ -d /run/systemd/system ]] || exit 0
+for package in "${missing[@]}"; do
+  case $package in
+    openssh-server) "${as_root[@]}" systemctl disable --now ssh ;;
+    slurmctld | slurmd | munge) "${as_root[@]}" systemctl disable --now "$package" ;;
+  esac
+done
