@@ -47,8 +47,9 @@ bool is_alive(pid_t pid) {
 LiveSite::LiveSite(const std::string& settings, const fs::path& parent)
     : home_((parent.empty() ? scratch_.path() : parent) / "home") {
   environment[kSiteVariable] = scratch_.path();
-  Json merged =
-      Json::parse(R"({"settle": "200ms", "agent": {"listen": "127.0.0.1:0"}, "console": {"listen": "127.0.0.1:0"}})");
+  // Tests put logs under old dates, which etlclean's first pass might otherwise remove.
+  Json merged = Json::parse(R"({"settle": "200ms", "keep": {"logs": 0},
+                                "agent": {"listen": "127.0.0.1:0"}, "console": {"listen": "127.0.0.1:0"}})");
   merged.merge_patch(Json::parse(settings));
   fs::create_directories(home_.settings_file().parent_path());
   write_file_durably(home_.settings_file(), merged.dump(2));

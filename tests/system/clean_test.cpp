@@ -27,7 +27,7 @@ class Clean : public testing::Test {
   }
   bool has_log(const std::string& date) const { return !site.try_ctl({"logs", "T.A", "--date", date}).out.empty(); }
 
-  LiveSite site;
+  LiveSite site{R"({"keep": {"logs": 90}})"};
 };
 
 TEST_F(Clean, EachKindGoesInItsOwnTimeAndAFailureKeepsAllItNeeds) {
