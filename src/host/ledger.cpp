@@ -123,13 +123,31 @@ std::vector<LoadRecord> Ledger::loads_into(const std::string& table) {
   return loads;
 }
 
+std::int64_t Ledger::deleted_after(std::int64_t generation) {
+  std::int64_t deleted = 0;
+  for (const Row& row : connection_.rows(fmt::format(
+           "SELECT counts FROM {} WHERE {} AND generation > {} AND target IS NULL", table_, this_run(), generation))) {
+    const Json counts = Json::parse(row[0].value_or("{}"));
+    // Only a flow's writers count what they leave unchanged.
+    if (!counts.contains("unchanged")) deleted += counts.value("deleted", std::int64_t{0});
+  }
+  return deleted;
+}
+
+bool Ledger::ran_before() {
+  return connection_.count(fmt::format(
+             "SELECT COUNT(*) FROM {} WHERE {} AND delivery = {} AND step = {} AND (generation <> {} OR attempts > 1)",
+             table_, this_run(), connection_.literal(key_.delivery), key_.step, key_.generation)) > 0;
+}
+
 std::int64_t forget_in_ledger(Connection& connection, const std::string& home, const std::vector<RunName>& runs) {
   // An account that only reads has no ledger, and is not given one.
   if (!table_answers(connection, "etl_ledger")) return 0;
   std::int64_t removed = 0;
   connection.begin();
   for (const RunName& run : runs) {
-    removed += connection.execute("DELETE FROM etl_ledger WHERE " + run_condition(connection, home, run));
+    removed += connection.execute(fmt::format("DELETE FROM etl_ledger WHERE {} AND generation < {}",
+                                              run_condition(connection, home, run), run.generation_limit));
   }
   connection.commit();
   return removed;

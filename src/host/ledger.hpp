@@ -51,6 +51,10 @@ class Ledger {
 
   // All that this job loaded into the table for this date, by generation and then in the order they ran.
   std::vector<LoadRecord> loads_into(const std::string& table);
+  // The rows that this date's SQL steps have deleted, from any table, in the generations after this one.
+  std::int64_t deleted_after(std::int64_t generation);
+  // Whether an earlier generation or attempt has committed any of this step.
+  bool ran_before();
 
  private:
   std::string this_run();
@@ -70,6 +74,7 @@ class Ledger {
 struct RunName {
   std::string job;
   Date date;
+  std::int64_t generation_limit = INT64_MAX;  // cleaning leaves this generation and later ones
 };
 // Returns how many rows were removed.
 std::int64_t forget_in_ledger(Connection& connection, const std::string& home, const std::vector<RunName>& runs);
