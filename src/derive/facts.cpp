@@ -169,7 +169,7 @@ void derive_as_child(const std::string& facts, const Remembered& remembered, con
   const rlimit no_core{0, 0};
   ::setrlimit(RLIMIT_CPU, &time);
   ::setrlimit(RLIMIT_CORE, &no_core);
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#ifndef ETL_SANITIZED
   const rlimit memory{rlim_t{2} << 30, rlim_t{2} << 30};
   ::setrlimit(RLIMIT_AS, &memory);
 #endif
