@@ -80,7 +80,7 @@ etlctl sql "CREATE TABLE t (id INTEGER)"
 cat >jobs.json <<'JOBS'
 {"system": "T", "jobs": [
   {"name": "LOAD", "source": "S", "steps": [{"plugin": "load", "table": "t"}]},
-  {"name": "SLOW", "steps": [{"command": ["sh", "-c", "touch began; until [ -e go ]; do sleep 0.1; done"]}]}]}
+  {"name": "SLOW", "steps": [{"command": ["sh", "-c", "mkdir tmp/d && chmod 2750 tmp/d && touch began; until [ -e go ]; do sleep 0.1; done"]}]}]}
 JOBS
 etlctl apply jobs.json
 etlctl run T.SLOW --date 2024-06-01
@@ -96,6 +96,17 @@ for daemon in etlmaster etlrecv etlagent etlclean; do
   await "systemctl is-active --quiet $daemon && [ \$(systemctl show -P MainPID $daemon) != $pid ]"
 done
 [[ $(etlctl sql "SELECT group_concat(id) FROM t") == 1,2,3,4 ]]
+
+# A sender can deliver and do nothing else. A viewer can look and change nothing.
+useradd -G etlauto-senders sender
+useradd -G etlauto viewer
+as() { setpriv --reuid "$1" --regid "$1" --init-groups "${@:2}"; }
+as sender sh -ec "cd /tmp; umask 077; echo 5 >5.dat; etlctl send S 5.dat --date 2024-06-05"
+etlctl wait T.LOAD --date 2024-06-05 --timeout 60
+for part in APP DATA/complete LOG etc plugins var var/store.db var/warehouse.db; do
+  as sender test ! -r "$AUTO_HOME/$part"
+  as viewer test -r "$AUTO_HOME/$part" -a ! -w "$AUTO_HOME/$part"
+done
 
 systemctl restart etlauto.target etlmaster.service
 touch "$AUTO_HOME/go"
