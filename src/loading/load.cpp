@@ -8,6 +8,7 @@
 #include "loading/marks.hpp"
 #include "loading/merge.hpp"
 #include "loading/pump.hpp"
+#include "warehouse/hash_joins.hpp"
 
 namespace etl::data {
 namespace {
@@ -117,7 +118,9 @@ class Load {
                                     : WriteTarget{table_.sql, mapping_.columns, truncated && !careful};
     careful ? pump.sift(target) : pump.stream(target);
     counts_["read"] = pump.read();
-    if (work) {
+    if (work && work->unindexed_target()) {
+      with_hash_joins(connection_, [&] { merge(*work, careful); });
+    } else if (work) {
       merge(*work, careful);
     } else {
       counts_["inserted"] = pump.read() - rejects_.count();

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "warehouse/hash_joins.hpp"
 
 namespace etl::data {
 namespace {
@@ -16,6 +17,20 @@ constexpr std::size_t kMostHashes = std::size_t{1} << 21;
 bool compares_by_bytes(const Type& type, const Dialect& dialect) {
   if (type.kind == Kind::Text) return dialect.name == "postgresql" && !type.padded;
   return type.kind != Kind::Float && type.kind != Kind::Other && type.scale != kAnyScale;
+}
+
+// The columns of an index on the keys, with long texts cut to their start, as MariaDB limits an entry to 2,300 bytes.
+std::string short_key(const Connection& connection, const Schema& keys) {
+  constexpr std::size_t kMostColumns = 16;
+  const auto count = std::min(keys.size(), kMostColumns);
+  const auto room = static_cast<std::int64_t>(500 / count);
+  std::vector<std::string> columns;
+  for (const Field& key : std::span(keys).first(count)) {
+    const bool text = key.type.kind == Kind::Text || key.type.kind == Kind::Binary;
+    const bool cut = text && (key.type.length == 0 || key.type.length > room);
+    columns.push_back(connection.quote(key.name) + (cut ? fmt::format("({})", room) : ""));
+  }
+  return join(columns, ", ");
 }
 
 }  // namespace
@@ -42,7 +57,9 @@ WorkTable::WorkTable(Connection& connection, const LoadPlan& plan, const Table& 
     if (connection.dialect().unquoted_case == NameCase::Upper) fields_[i].name = to_upper(fields_[i].name);
   }
   identity_ = plan.distinct ? "etl_hash" : connection.name_list(mapping.keys);
-  if (plan.history.full && !connection.dialect().hash_joins) {
+  unindexed_target_ = (plan.mode == Mode::Upsert || plan.mode == Mode::History) &&
+                      joins_row_by_row(connection, target.sql, mapping.keys);
+  if (unindexed_target_ || (plan.history.full && !connection.dialect().hash_joins)) {
     searched_ = identity_;
   } else if (keeps_records) {
     searched_ = "etl_row";
@@ -81,7 +98,8 @@ void WorkTable::create(const Table& target) {
       "SELECT {0} FROM (SELECT COUNT(*) AS n FROM {1} WHERE 1 = 0) one_row LEFT JOIN {1} t ON 1 = 0 WHERE 1 = 0",
       columns, target.sql);
   const bool keyed = !searched_.empty() && !dialect.create_keyed_work.empty();
-  run(keyed ? dialect.create_keyed_work : dialect.create_work, searched_, query);
+  run(keyed ? dialect.create_keyed_work : dialect.create_work,
+      searched_ == identity_ && !plan_.distinct ? short_key(connection_, mapping_.keys) : searched_, query);
 }
 
 void WorkTable::watch_for_repeats(std::uint64_t hash) {

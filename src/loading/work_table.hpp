@@ -24,6 +24,8 @@ class WorkTable {
 
   const std::string& sql() const { return sql_; }
   const Schema& fields() const { return fields_; }
+  // Whether joining it to the target needs `with_hash_joins`.
+  bool unindexed_target() const { return unindexed_target_; }
   RowRange all() const { return {1, rows_, true}; }
 
   // Adds the work table's own columns to a converted batch. `record` is asked only if records are kept.
@@ -46,6 +48,7 @@ class WorkTable {
   const Mapping& mapping_;
   bool keeps_records_;
   bool temporary_;
+  bool unindexed_target_ = false;
   std::string sql_;
   Schema fields_;
   std::string identity_;  // the columns that make two rows the same

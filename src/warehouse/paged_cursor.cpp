@@ -73,7 +73,7 @@ std::unique_ptr<Cursor> open_paged_cursor(Connection& connection, const std::str
   try {
     connection.execute(
         "CREATE OR REPLACE TEMPORARY TABLE etl_result (etl_place BIGINT AUTO_INCREMENT PRIMARY KEY) "
-        "ENGINE = Aria ROW_FORMAT = DYNAMIC AS " +
+        "ENGINE = Aria ROW_FORMAT = PAGE TRANSACTIONAL = 0 AS " +
         sql);
   } catch (const Error& error) {
     // An account that may only read, two columns of one name, or a warning that strict mode makes an error here.
