@@ -103,18 +103,20 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& ca
 
 std::string escape_bytes(std::string_view bytes) {
   namespace utf = boost::locale::utf;
+  constexpr std::string_view kDigits = "0123456789ABCDEF";
   std::string text;
-  for (const char* at = bytes.begin(); at != bytes.end();) {
-    const char* next = at;
-    const utf::code_point point = utf::utf_traits<char>::decode(next, bytes.end());
+  const char* plain = bytes.begin();
+  for (const char* at = plain; at != bytes.end();) {
+    const char* next = at + 1;
+    utf::code_point point = static_cast<unsigned char>(*at);
+    if (point > 0x7F) point = utf::utf_traits<char>::decode(next = at, bytes.end());
     if (point == utf::illegal || point == utf::incomplete || point < 0x20 || point == 0x7F || point == '\\') {
-      text += fmt::format("\\x{:02X}", static_cast<unsigned char>(*at++));
-    } else {
-      text.append(at, next);
-      at = next;
+      text.append(plain, at).append("\\x").append({kDigits[*at >> 4 & 15], kDigits[*at & 15]});
+      plain = next = at + 1;
     }
+    at = next;
   }
-  return text;
+  return std::move(text.append(plain, bytes.end()));
 }
 
 std::string unescape_bytes(std::string_view text) {

@@ -3,10 +3,12 @@
 #include <string>
 #include <string_view>
 
+#include "formats/json_text.hpp"
+
 namespace etl::flow {
 
-// With its quotes.
-void append_json_text(std::string& out, std::string_view text);
+using data::append_json_text;
+
 // Fit for an element, or for an attribute in double quotes. A character that XML cannot hold is an Error.
 void append_xml_text(std::string& out, std::string_view text, bool in_attribute = false);
 bool is_xml_name(std::string_view name);

@@ -6,6 +6,8 @@
 #include <fstream>
 
 #include "base/text.hpp"
+#include "formats/encoding.hpp"
+#include "formats/json_text.hpp"
 #include "rows/converter.hpp"
 #include "warehouse/table.hpp"
 
@@ -27,18 +29,29 @@ Schema error_columns() {
           {"original_record", text(0)}};
 }
 
+// Written directly, since a file may have millions and building an object for each took three times the load's own
+// time.
+void append_reject(std::string& out, const Reject& reject) {
+  const auto member = [&](std::string_view start, const std::string& text) {
+    out += start;
+    is_valid_utf8(text) ? append_json_text(out, text) : void(out += dump_json(text));
+  };
+  member(R"({"code":)", reject.code);
+  member(R"(,"column":)", reject.column);
+  member(R"(,"file":)", reject.file);
+  out.append(R"(,"line":)").append(std::to_string(reject.line));
+  member(R"(,"reason":)", reject.reason);
+  member(R"(,"record":)", escape_bytes(reject.record));
+  if (reject.text != reject.record) member(R"(,"text":)", reject.text);
+  out += '}';
+}
+
 }  // namespace
 
 std::string encode_reject(const Reject& reject) {
-  Json line;
-  line["file"] = reject.file;
-  line["line"] = reject.line;
-  line["column"] = reject.column;
-  line["code"] = reject.code;
-  line["reason"] = reject.reason;
-  line["record"] = escape_bytes(reject.record);
-  if (reject.text != reject.record) line["text"] = reject.text;
-  return dump_json(line);
+  std::string line;
+  append_reject(line, reject);
+  return line;
 }
 
 Reject decode_reject(std::string_view line) {
@@ -76,12 +89,13 @@ void RejectLog::add(std::vector<Reject>& rejects) {
     make_folders_durably(fs::absolute(path).parent_path());
     file_ = open_file(path, O_WRONLY | O_CREAT | O_TRUNC);
   }
-  std::ranges::stable_sort(rejects, {}, &Reject::line);
+  if (!std::ranges::is_sorted(rejects, {}, &Reject::line)) std::ranges::stable_sort(rejects, {}, &Reject::line);
   if (count_ == 0) first_ = describe(rejects[0]);
   std::string lines;
   for (const Reject& reject : rejects) {
     if (++count_ <= kRejectsInLog) context_.log("rejected {}", describe(reject));
-    lines.append(encode_reject(reject)).push_back('\n');
+    append_reject(lines, reject);
+    lines += '\n';
   }
   write_all(file_.get(), lines, path);
   context_.result.counts["rejected"] = count_;

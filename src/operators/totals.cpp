@@ -1,7 +1,7 @@
 #include "operators/totals.hpp"
 
 #include <algorithm>
-#include <unordered_set>
+#include <boost/unordered/unordered_flat_set.hpp>
 
 #include "base/text.hpp"
 #include "expression/syntax.hpp"
@@ -21,17 +21,18 @@ struct Counting {
 };
 
 struct CountingDistinct {
-  using State = std::unordered_set<std::string>;
+  using State = boost::unordered_flat_set<std::string>;
 
   std::size_t add(State& state, const Cell& cell) const {
-    constexpr std::size_t kNodeBytes = 64;
     std::string key(cell.bytes);
     // One number has many spellings.
     if (kind == Kind::WideDecimal && key.find('.') != std::string::npos) key.erase(key.find_last_not_of('0') + 1);
     if (kind == Kind::WideDecimal && key.ends_with('.')) key.pop_back();
     const std::int64_t number = kind == Kind::Float ? Cell::of_real(cell.real() + 0.0).number : cell.number;
     if (kind < Kind::WideDecimal) key.assign(reinterpret_cast<const char*>(&number), sizeof number);
-    return state.insert(std::move(key)).second ? kNodeBytes + cell.bytes.size() : 0;
+    const std::size_t places = state.bucket_count();
+    const std::size_t held = state.insert(std::move(key)).second ? cell.bytes.size() : 0;
+    return held + (state.bucket_count() - places) * sizeof key;
   }
   static Cell result(const State& state, std::string& /*scratch*/) { return Cell::of_number(std::ssize(state)); }
 

@@ -1,72 +1,16 @@
 // Shows a batch to SQLite as a virtual table and inserts from that, which spares it a statement for every row.
 
-#include "rows/values.hpp"
 #include "warehouse/cancellation.hpp"
 #include "warehouse/sqlite_native.hpp"
+#include "warehouse/sqlite_values.hpp"
 #include "warehouse/writeback.hpp"
 
 namespace etl::data {
 namespace {
 
-struct Feed;
-using Giver = void (*)(Feed& feed, std::size_t row, sqlite3_context* result);
-
-// One column of the batch in hand.
-struct Feed {
-  const Column* column = nullptr;
-  Giver give = nullptr;
-  Type type;
-  ValueBuffer buffer{};
-};
-
-void give_text(std::string_view text, sqlite3_context* result) {
-  sqlite3_result_text(result, text.data(), static_cast<int>(text.size()), SQLITE_STATIC);
-}
-
-void give_decimal(Feed& feed, std::size_t row, sqlite3_context* result) {
-  std::int64_t scaled = feed.column->number(row);
-  int scale = feed.type.scale;
-  // Without its trailing zeros the number has at most 15 digits, so the division is correctly rounded.
-  for (; scale > 0 && scaled % 10 == 0; --scale) scaled /= 10;
-  if (scale == 0) return sqlite3_result_int64(result, scaled);
-  sqlite3_result_double(result, static_cast<double>(scaled) / static_cast<double>(kPowersOfTen[scale]));
-}
-
-Giver giver_for(Kind kind) {
-  switch (kind) {
-    case Kind::Boolean:
-    case Kind::Integer:
-      return
-          [](Feed& feed, std::size_t row, sqlite3_context* to) { sqlite3_result_int64(to, feed.column->number(row)); };
-    case Kind::Decimal:
-      return give_decimal;
-    case Kind::Float:
-      return
-          [](Feed& feed, std::size_t row, sqlite3_context* to) { sqlite3_result_double(to, feed.column->real(row)); };
-    case Kind::Date:
-    case Kind::Time:
-    case Kind::Timestamp:
-      return [](Feed& feed, std::size_t row, sqlite3_context* to) {
-        give_text(format_number(feed.type, feed.column->number(row), feed.buffer), to);
-      };
-    case Kind::WideDecimal:
-      // SQLite would read 9007199254740993.00 through a double.
-      return [](Feed& feed, std::size_t row, sqlite3_context* to) {
-        const std::string_view text = feed.column->bytes(row);
-        give_text(split_decimal(text)->fraction.empty() ? text.substr(0, text.find('.')) : text, to);
-      };
-    case Kind::Binary:
-      return [](Feed& feed, std::size_t row, sqlite3_context* to) {
-        const std::string_view bytes = feed.column->bytes(row);
-        sqlite3_result_blob(to, bytes.data(), static_cast<int>(bytes.size()), SQLITE_STATIC);
-      };
-    default:
-      return [](Feed& feed, std::size_t row, sqlite3_context* to) { give_text(feed.column->bytes(row), to); };
-  }
-}
-
 struct Window {
-  std::vector<Feed> feeds;
+  SqliteValues values;
+  const Batch* batch = nullptr;
   std::size_t first = 0;
   std::size_t end = 0;
 };
@@ -76,16 +20,22 @@ struct VirtualTable : sqlite3_vtab {
 };
 
 struct Scan : sqlite3_vtab_cursor {
-  Feed* feeds;
+  Window* window;
   std::size_t row;
-  std::size_t end;
+  std::span<const SqliteValue> ready;  // from this row on
 };
+
+void refill(Scan& scan) {
+  Window& window = *scan.window;
+  if (scan.ready.empty() && scan.row < window.end)
+    scan.ready = window.values.spell(*window.batch, scan.row, window.end);
+}
 
 int connect_table(sqlite3* database, void* context, int /*count*/, const char* const* /*arguments*/,
                   sqlite3_vtab** table, char** /*error*/) {
   auto* window = static_cast<Window*>(context);
   std::string declaration = "CREATE TABLE x(c0";
-  for (std::size_t i = 1; i < window->feeds.size(); ++i) declaration += fmt::format(",c{}", i);
+  for (std::size_t i = 1; i < window->values.width(); ++i) declaration += fmt::format(",c{}", i);
   const int code = sqlite3_declare_vtab(database, (declaration + ")").c_str());
   if (code == SQLITE_OK) *table = new VirtualTable{{}, window};
   return code;
@@ -112,22 +62,21 @@ const sqlite3_module kModule{
     .xFilter =
         [](sqlite3_vtab_cursor* scan, int, const char*, int, sqlite3_value**) {
           Window& window = *static_cast<VirtualTable*>(scan->pVtab)->window;
-          *static_cast<Scan*>(scan) = {{scan->pVtab}, window.feeds.data(), window.first, window.end};
+          refill(*static_cast<Scan*>(scan) = {{scan->pVtab}, &window, window.first});
           return SQLITE_OK;
         },
     .xNext =
-        [](sqlite3_vtab_cursor* scan) {
-          ++static_cast<Scan*>(scan)->row;
+        [](sqlite3_vtab_cursor* cursor) {
+          Scan& scan = *static_cast<Scan*>(cursor);
+          ++scan.row;
+          scan.ready = scan.ready.subspan(scan.window->values.width());
+          refill(scan);
           return SQLITE_OK;
         },
-    .xEof = [](sqlite3_vtab_cursor* scan) -> int {
-      return static_cast<Scan*>(scan)->row == static_cast<Scan*>(scan)->end;
-    },
+    .xEof = [](sqlite3_vtab_cursor* scan) -> int { return static_cast<Scan*>(scan)->ready.empty(); },
     .xColumn =
         [](sqlite3_vtab_cursor* cursor, sqlite3_context* result, int column) {
-          const Scan& scan = *static_cast<Scan*>(cursor);
-          Feed& feed = scan.feeds[column];
-          if (!feed.column->is_null(scan.row)) feed.give(feed, scan.row, result);
+          static_cast<Scan*>(cursor)->ready[column].give(result);
           return SQLITE_OK;
         },
     .xRowid =
@@ -140,8 +89,9 @@ const sqlite3_module kModule{
 class SqliteWriter final : public TableWriter {
  public:
   SqliteWriter(sqlite3* database, Connection& connection, const WriteTarget& target)
-      : database_(database), module_(fmt::format("etl_batch_{}", static_cast<void*>(this))) {
-    for (const Field& field : target.fields) window_.feeds.push_back({nullptr, giver_for(field.type.kind), field.type});
+      : database_(database),
+        module_(fmt::format("etl_batch_{}", static_cast<void*>(this))),
+        window_{SqliteValues(target.fields)} {
     if (sqlite3_create_module(database, module_.c_str(), &kModule, &window_) != SQLITE_OK) throw_sqlite_error(database);
     sql_ =
         fmt::format("INSERT INTO {} ({}) SELECT * FROM {}", target.table, connection.name_list(target.fields), module_);
@@ -154,9 +104,9 @@ class SqliteWriter final : public TableWriter {
   void write(const Batch& batch, std::size_t first, std::size_t count) override {
     throw_if_cancelled();
     if (!insert_) insert_ = prepare_sqlite(database_, sql_);
-    for (std::size_t i = 0; i < window_.feeds.size(); ++i) window_.feeds[i].column = &batch.columns[i];
+    window_.batch = &batch;
     if (count == batch.rows) {
-      for (const Feed& feed : window_.feeds) feed.column->warm();
+      for (const Column& column : batch.columns) column.warm();
       if (++batches_ == kBatchesBeforeWriteback) writeback_ = start_writeback(sqlite3_db_filename(database_, "main"));
     }
     window_.first = first;
