@@ -1,5 +1,4 @@
 // What a job on the cluster costs above bare sbatch, and what a long queue there costs the master.
-// docs/cluster.md has the figures.
 
 #include <algorithm>
 #include <thread>
@@ -7,16 +6,12 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cluster/rig/cluster.hpp"
+#include "support/timing.hpp"
 
 namespace etl::test {
 namespace {
 
 constexpr Date kFirstDate{19875};
-
-double median_of(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values.at(values.size() / 2);
-}
 
 double seconds_since(Millis began) { return static_cast<double>(steady_clock() - began) / kSecond; }
 
@@ -93,7 +88,7 @@ void measure_queue() {
   const auto local_hop = [&] {
     std::vector<double> hops(5);
     for (double& hop : hops) hop = 1000 * seconds_a_hop(site, kChain, ++date);
-    return median_of(hops);
+    return bench::median(hops);
   };
   const double alone = local_hop();
   const Millis began = steady_clock();
@@ -118,13 +113,10 @@ void measure_queue() {
 }  // namespace
 }  // namespace etl::test
 
-int main(int argc, char** argv) try {
-  const std::string_view chosen = argc == 2 ? argv[1] : "";
-  if (chosen != "overhead" && chosen != "queue") throw etl::UsageError("usage: cluster_bench overhead|queue");
-  etl::test::enter_namespaces(argv);
-  chosen == "queue" ? etl::test::measure_queue() : etl::test::measure_overhead();
-  return 0;
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "%s\n", error.what());
-  return 1;
+int main(int argc, char** argv) {
+  return etl::bench::run_main(argc, argv, "cluster_bench overhead|queue", [&](const etl::bench::Words& words) {
+    const bool queue = words.at(0) == "queue";
+    etl::test::enter_namespaces(argv);
+    queue ? etl::test::measure_queue() : etl::test::measure_overhead();
+  });
 }

@@ -1,4 +1,4 @@
-// Times the console's views in headless Chromium on a large site, or photographs them. docs/console.md has the figures.
+// Times the console's views in headless Chromium on a large site, or photographs them.
 
 #include <fcntl.h>
 #include <netinet/in.h>
@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "browser/rig/browser.hpp"
 #include "large_night.hpp"
+#include "support/timing.hpp"
 
 namespace etl::bench {
 namespace {
@@ -148,14 +149,7 @@ void photograph(const fs::path& folder) {
 }  // namespace etl::bench
 
 int main(int argc, char** argv) {
-  const std::vector<std::string> arguments(argv + 1, argv + argc);
-  std::setvbuf(stdout, nullptr, _IOLBF, 0);
-  if (arguments.empty()) {
-    etl::bench::measure();
-  } else if (arguments.size() == 2 && arguments[0] == "screenshots") {
-    etl::bench::photograph(arguments[1]);
-  } else {
-    fmt::print(stderr, "usage: console_bench [screenshots FOLDER]\n");
-    return 2;
-  }
+  using namespace etl::bench;
+  return run_main(argc, argv, "console_bench [screenshots FOLDER]",
+                  [](const Words& words) { words.empty() ? measure() : photograph(words.at(1)); });
 }

@@ -1,4 +1,4 @@
-// Times etlagent through its ports. docs/agent.md has the figures.
+// Times etlagent through its ports.
 
 #include <fcntl.h>
 #include <sys/resource.h>
@@ -12,17 +12,14 @@
 #include "base/text.hpp"
 #include "edge/rig/edge_site.hpp"
 #include "ipc/instance_lock.hpp"
+#include "support/timing.hpp"
 
 namespace etl::test {
 namespace {
 
-constexpr int kIdleConnections = 500;
+using bench::millis_of;
 
-double millis_of(const std::function<void()>& work) {
-  const auto began = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - began).count();
-}
+constexpr int kIdleConnections = 500;
 
 std::int64_t number_after(const std::string& text, std::string_view label) {
   return std::stoll(text.substr(text.find(label) + label.size()));
@@ -124,10 +121,10 @@ void measure() {
 }  // namespace
 }  // namespace etl::test
 
-int main() {
+int main(int argc, char** argv) {
   rlimit files{};
   ::getrlimit(RLIMIT_NOFILE, &files);
   files.rlim_cur = files.rlim_max;
   ::setrlimit(RLIMIT_NOFILE, &files);
-  etl::test::measure();
+  return etl::bench::run_main(argc, argv, "edge_bench", [](const auto& /*words*/) { etl::test::measure(); });
 }

@@ -1,4 +1,4 @@
-// Measures flows beside DuckDB and Miller. docs/performance-flows.md has the method and the figures.
+// Measures flows beside DuckDB and Miller.
 
 #include <unistd.h>
 
@@ -13,9 +13,8 @@ namespace {
 using namespace etl;
 using namespace etl::bench;
 
-constexpr const char* kUsage = R"(usage: flow_bench [--rows N] [--no-miller] [MEASURE...]
-  MEASURE is group, lookup, sort, kettle or memory (default: the first four). duckdb and mlr must be on PATH.
-)";
+constexpr const char* kUsage = R"(flow_bench [--rows N] [--no-miller] [MEASURE...]
+  MEASURE is group, lookup, sort, kettle or memory (default: the first four). duckdb and mlr must be on PATH.)";
 
 // One job, as each contender writes it. The flows are the files NAME.json and NAME.ktr beside this one.
 struct Task {
@@ -71,12 +70,14 @@ class Bench {
   Contender miller(const Task& task) const {
     std::vector<std::string> names;
     for (const std::string& column : call_records().columns) names.emplace_back(split_words(column)[0]);
-    return contender(
-        "mlr", task,
-        {"sh", "-c",
-         fmt::format("exec mlr --csv --fs '|' --implicit-csv-header --headerless-csv-output label {} then {} "
-                     "calls.dat >out.dat",
-                     join(names, ","), task.miller)});
+    Contender miller =
+        contender("mlr", task,
+                  {"sh", "-c",
+                   fmt::format("exec mlr --csv --fs '|' --implicit-csv-header --headerless-csv-output label {} then {} "
+                               "calls.dat >out.dat",
+                               join(names, ","), task.miller)});
+    miller.once = true;
+    return miller;
   }
 
  private:
@@ -119,7 +120,9 @@ void run(std::vector<std::string> words) {
   if (words.empty()) words = {"group", "lookup", "sort", "kettle"};
   if (std::erase(words, "memory") > 0) {
     const Bench large(10 * rows);
-    compare(fmt::format("sort, {} rows, 256 MB", 10 * rows), {large.flow(kTasks[2], ".json")});
+    std::vector<Contender> both{large.duckdb(kTasks[2]), large.flow(kTasks[2], ".json")};
+    for (Contender& each : both) each.once = true;
+    compare(fmt::format("sort, {} rows, 256 MB", 10 * rows), both);
   }
   if (words.empty()) return;
   const Bench bench(rows);
@@ -137,15 +140,4 @@ void run(std::vector<std::string> words) {
 
 }  // namespace
 
-int main(int argc, char** argv) {
-  try {
-    run({argv + 1, argv + argc});
-    return 0;
-  } catch (const std::logic_error&) {
-    std::fputs(kUsage, stderr);
-    return 2;
-  } catch (const std::exception& error) {
-    fmt::print(stderr, "flow_bench: {}\n", error.what());
-    return 1;
-  }
-}
+int main(int argc, char** argv) { return run_main(argc, argv, kUsage, run); }

@@ -1,4 +1,4 @@
-// Measures flows on tables against etlctl load and SQL written by hand. docs/flow-tables.md has the figures.
+// Measures flows on tables against etlctl load and SQL written by hand.
 
 #include "base/json.hpp"
 #include "bench/load/site.hpp"
@@ -124,18 +124,10 @@ class TableFlows {
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc < 2 || argc > 3) {
-    std::fputs("usage: flow_tables_bench sqlite|postgresql|mariadb [ROWS]\n", stderr);
-    return 2;
-  }
-  try {
-    const TableFlows flows(argv[1], argc > 2 ? std::stoll(argv[2]) : 1'000'000);
+  return run_main(argc, argv, "flow_tables_bench sqlite|postgresql|mariadb [ROWS]", [](const Words& words) {
+    const TableFlows flows(words.at(0), words.size() > 1 ? std::stoll(words[1]) : 1'000'000);
     flows.file_to_table();
     flows.lookup();
     flows.upsert();
-    return 0;
-  } catch (const std::exception& error) {
-    fmt::print(stderr, "flow_tables_bench: {}\n", error.what());
-    return 1;
-  }
+  });
 }

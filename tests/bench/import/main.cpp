@@ -1,9 +1,10 @@
-// import_bench [sqlite|postgresql [DAYS]] times the import of 20,010 jobs with that many days of history (30).
+// Times the import of 20,010 jobs, by default with 30 days of history.
 
 #include <unistd.h>
 
 #include "base/text.hpp"
 #include "legacy/rig/sample_site.hpp"
+#include "support/timing.hpp"
 
 namespace etl::test {
 namespace {
@@ -35,12 +36,8 @@ void time_import(const std::string& kind, int days) {
 }  // namespace
 }  // namespace etl::test
 
-int main(int argc, char** argv) try {
-  const std::vector<std::string> arguments(argv, argv + argc);
-  etl::test::time_import(argc > 1 ? arguments[1] : "postgresql",
-                         argc > 2 ? static_cast<int>(etl::parse_integer(arguments[2]).value()) : 30);
-  return 0;
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "%s\n", error.what());
-  return 1;
+int main(int argc, char** argv) {
+  return etl::bench::run_main(argc, argv, "import_bench sqlite|postgresql [DAYS]", [](const etl::bench::Words& words) {
+    etl::test::time_import(words.at(0), words.size() > 1 ? std::stoi(words[1]) : 30);
+  });
 }

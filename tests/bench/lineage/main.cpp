@@ -1,13 +1,13 @@
-// Times lineage on a site of 10,000 jobs and 500,000 column maps. docs/lineage.md has the figures.
+// Times lineage on a site of 10,000 jobs and 500,000 column maps.
 
 #include <algorithm>
-#include <chrono>
 #include <random>
 
 #include "base/text.hpp"
 #include "lineage/recorder.hpp"
 #include "rig/live_site.hpp"
 #include "store/schema.hpp"
+#include "support/timing.hpp"
 
 namespace etl::test {
 namespace {
@@ -60,13 +60,9 @@ void fill_site(const LiveSite& site) {
 }
 
 void time_command(const LiveSite& site, const std::vector<std::string>& arguments) {
-  std::vector<double> times;
+  std::vector<double> times(5);
   std::string out;
-  for (int round = 0; round < 5; ++round) {
-    const auto began = std::chrono::steady_clock::now();
-    out = site.ctl(arguments);
-    times.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - began).count());
-  }
+  for (double& time : times) time = bench::millis_of([&] { out = site.ctl(arguments); });
   std::ranges::sort(times);
   fmt::print("{:55} {:6.1f} ms, slowest {:6.1f}; {} lines\n", join(arguments, " "), times[2], times[4],
              std::ranges::count(out, '\n'));
@@ -109,6 +105,9 @@ void time_traces() {
 }  // namespace
 }  // namespace etl::test
 
-int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
-  argc > 1 && std::string_view(argv[1]) == "chain" ? etl::test::time_chain() : etl::test::time_traces();
+int main(int argc, char** argv) {
+  return etl::bench::run_main(argc, argv, "lineage_bench", [](const auto& /*words*/) {
+    etl::test::time_traces();
+    etl::test::time_chain();
+  });
 }

@@ -1,4 +1,4 @@
-// Measures etlctl load against each database's own tools. docs/performance-loading.md has the method and the figures.
+// Measures etlctl load against each database's own tools.
 
 #include <map>
 
@@ -11,11 +11,10 @@ namespace {
 using namespace etl;
 using namespace etl::bench;
 
-constexpr const char* kUsage = R"(usage: load_bench sqlite|postgresql|mariadb [--rows N] [MEASURE...]
+constexpr const char* kUsage = R"(load_bench sqlite|postgresql|mariadb [--rows N] [MEASURE...]
          MEASURE is load, shapes, indexed, generic, upsert, history, memory or wrapper (default: load shapes)
        load_bench generate FILE [ROWS [ENCODING]]
-         writes call records (default: 2000000, gbk) and prints the definition of their table, cdr
-)";
+         writes call records (default: 2000000, gbk) and prints the definition of their table, cdr)";
 
 constexpr std::int64_t kRows = 2'000'000;
 
@@ -42,15 +41,4 @@ void run(std::vector<std::string> words) {
 
 }  // namespace
 
-int main(int argc, char** argv) {
-  try {
-    run({argv + 1, argv + argc});
-    return 0;
-  } catch (const std::logic_error&) {
-    std::fputs(kUsage, stderr);
-    return 2;
-  } catch (const std::exception& error) {
-    fmt::print(stderr, "load_bench: {}\n", error.what());
-    return 1;
-  }
-}
+int main(int argc, char** argv) { return run_main(argc, argv, kUsage, run); }

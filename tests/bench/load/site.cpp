@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <chrono>
 
 #include "base/text.hpp"
 #include "home/settings.hpp"
@@ -17,16 +16,14 @@ Cost timed(Launch launch, std::string_view input) {
   const Fd in = memory_file(input);
   const Fd out = memory_file();
   launch.descriptors = {{0, in.get()}, {1, out.get()}, {2, out.get()}, {kStepAnswerFd, out.get()}};
-  const auto start = std::chrono::steady_clock::now();
   int status = 0;
   rusage usage{};
-  ::wait4(spawn(launch), &status, 0, &usage);
-  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+  const double taken = seconds_of([&] { ::wait4(spawn(launch), &status, 0, &usage); });
   const std::string said = read_memory_file(out);
   if (status != 0 || said.find(R"("outcome":"failed")") != std::string::npos)
     fail("{} failed: {}", launch.argv[0], said);
-  if (std::getenv("ETL_BENCH_VERBOSE") != nullptr) fmt::print("{:.3f} s: {}\n", taken.count(), said);
-  return {taken.count(), static_cast<double>(usage.ru_maxrss) / 1024};
+  if (std::getenv("ETL_BENCH_VERBOSE") != nullptr) fmt::print("{:.3f} s: {}\n", taken, said);
+  return {taken, static_cast<double>(usage.ru_maxrss) / 1024};
 }
 
 void compare(const std::string& title, const std::vector<Contender>& contenders) {
@@ -34,6 +31,7 @@ void compare(const std::string& title, const std::vector<Contender>& contenders)
   for (int round = 0; round < kRounds; ++round) {
     for (std::size_t turn = 0; turn < contenders.size(); ++turn) {
       const std::size_t i = (turn + round) % contenders.size();
+      if (contenders[i].once && round > 0) continue;
       contenders[i].prepare(round);
       costs[i].push_back(contenders[i].run(round));
     }
@@ -47,7 +45,7 @@ void compare(const std::string& title, const std::vector<Contender>& contenders)
       fail("{} gave {}, but etlauto gave {}", contenders[i].name, got, expected);
     }
     std::ranges::sort(costs[i], {}, &Cost::seconds);
-    const double median = costs[i][kRounds / 2].seconds;
+    const double median = costs[i][costs[i].size() / 2].seconds;
     fmt::print("  {:<28} {:6.2f} s ({:.2f} to {:.2f})", contenders[i].name, median, costs[i].front().seconds,
                costs[i].back().seconds);
     if (ours && i > 0) fmt::print("  {:.2f}x", best_peer / median);

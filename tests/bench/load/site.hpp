@@ -5,6 +5,7 @@
 #include "base/process.hpp"
 #include "data/support/server.hpp"
 #include "samples.hpp"
+#include "support/timing.hpp"
 #include "warehouse/connection.hpp"
 
 namespace etl::bench {
@@ -23,6 +24,7 @@ struct Contender {
   std::function<void(int round)> prepare;
   std::function<Cost(int round)> run;
   std::function<std::string()> result;  // must be the same for all
+  bool once = false;                    // too slow to be worth repeating
 };
 
 // Runs them in turn, several rounds, and prints medians. The last is ours; its ratio is to the fastest of the others.

@@ -1,7 +1,5 @@
 #include "wrapper.hpp"
 
-#include <chrono>
-
 #include "base/json.hpp"
 #include "home/home.hpp"
 #include "source_dir.hpp"
@@ -16,12 +14,8 @@ constexpr const char* kListing = "BIL_CDR_20240601.dir";
 
 Cost run_wrapper(const Site& site) {
   const std::string tools = install_prefix() / "lib/etlauto/teradata";
-  const auto start = std::chrono::steady_clock::now();
-  const Finished finished =
-      run_program({.argv = {"perl", ETL_SOURCE_DIR "/tests/teradata/scripts/cdr0100.pl", kListing},
-                   .environment = {{"AUTO_HOME", site.home()}, {"PATH", tools + ":/usr/bin:/bin"}}});
-  if (finished.exit_code != 0) fail("the wrapper failed: {}{}", finished.out, finished.err);
-  return {std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
+  return timed({.argv = {"perl", ETL_SOURCE_DIR "/tests/teradata/scripts/cdr0100.pl", kListing},
+                .environment = {{"AUTO_HOME", site.home()}, {"PATH", tools + ":/usr/bin:/bin"}}});
 }
 
 }  // namespace

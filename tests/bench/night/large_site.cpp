@@ -8,15 +8,14 @@
 namespace etl::bench {
 namespace {
 
-constexpr int kSystems = 100;
 constexpr int kJobsEach = 1000;
-constexpr int kPastDates = 50;
+constexpr int kPastRuns = 5'000'000;
 constexpr Date kFirstDate{19723};  // 2024-01-01
 
 // The first job of each system has a source; every other follows three earlier ones.
-fs::path write_job_files(const test::LiveSite& site) {
+fs::path write_job_files(const test::LiveSite& site, int systems) {
   std::mt19937 random(1);
-  for (int system = 0; system < kSystems; ++system) {
+  for (int system = 0; system < systems; ++system) {
     std::vector<std::string> jobs;
     for (int job = 0; job < kJobsEach; ++job) {
       std::vector<std::string> after;
@@ -34,12 +33,12 @@ fs::path write_job_files(const test::LiveSite& site) {
   return site.scratch().path() / "jobs";
 }
 
-// The rows that fifty nights would have left, written directly because running them would take hours.
-void write_history(const Home& home) {
+// The rows that past nights would have left, written directly because running them would take hours.
+void write_history(const Home& home, int past_dates) {
   const auto store = open_store_for_writing(home.store_file());
   store->execute("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -2000000");
   DateSet done;
-  for (Date date = kFirstDate; date < kFirstDate + kPastDates; ++date) {
+  for (Date date = kFirstDate; date < kFirstDate + past_dates; ++date) {
     done.insert(date);
     store->write(
         "INSERT INTO runs (job_id, date, status, attempt, generation, origin, message, updated, progress) "
@@ -56,31 +55,32 @@ void write_history(const Home& home) {
   store->commit();
 }
 
-double millis_of(const test::LiveSite& site, const std::vector<std::string>& command) {
+double median_millis(const test::LiveSite& site, const std::vector<std::string>& command) {
   std::vector<double> times(9);
-  for (double& time : times) time = 1000 * seconds_of([&] { site.ctl(command); });
+  for (double& time : times) time = millis_of([&] { site.ctl(command); });
   return median(times);
 }
 
-}  // namespace
-
-void measure_large_site() {
+void measure_site(int systems) {
+  const int past_dates = kPastRuns / systems / kJobsEach;
   const Graph graph = chain(1000);
   test::LiveSite site;
-  const fs::path files = write_job_files(site);
+  const fs::path files = write_job_files(site, systems);
   site.up();
-  fmt::print("100,000 jobs and 300,000 links: first apply {:.1f} s\n", seconds_of([&] { site.ctl({"apply", files}); }));
+  fmt::print("{} jobs of three links each: first apply {:.1f} s\n", systems * kJobsEach,
+             seconds_of([&] { site.ctl({"apply", files}); }));
   site.apply(graph.jobs());
   site.down();
-  write_history(site.home());
+  write_history(site.home(), past_dates);
   sync_path(site.home().store_file());
 
   fmt::print("with 5,000,000 past runs: start {:.2f} s\n", seconds_of([&] { site.up(); }));
   site.scratch().write("jobs/new.json", R"({"system": "NEW", "jobs": [{"name": "A", "virtual": true}]})");
   fmt::print("  apply of all the files again {:.1f} s\n", seconds_of([&] { site.ctl({"apply", files}); }));
-  const Date next = kFirstDate + kPastDates;
+  const Date next = kFirstDate + past_dates;
   fmt::print("  why {:.1f} ms; one job's status {:.1f} ms\n",
-             millis_of(site, {"why", "S99.J999", "--date", next.iso()}), millis_of(site, {"status", "S99.J999"}));
+             median_millis(site, {"why", "S99.J999", "--date", next.iso()}),
+             median_millis(site, {"status", "S99.J999"}));
 
   test::LiveSite empty;
   empty.apply(graph.jobs());
@@ -94,5 +94,10 @@ void measure_large_site() {
   fmt::print("  a hop {:.2f} ms; in an empty home {:.2f} ms; ratio {:.2f}\n", median(here), median(there),
              median(here) / median(there));
 }
+
+}  // namespace
+
+void measure_large_site() { measure_site(100); }
+void measure_huge_site() { measure_site(1000); }
 
 }  // namespace etl::bench

@@ -5,11 +5,9 @@
 #include <vector>
 
 #include "rig/live_site.hpp"
+#include "support/timing.hpp"
 
 namespace etl::bench {
-
-double seconds_of(const std::function<void()>& work);
-double median(std::vector<double> values);
 
 // Jobs J0 to J<count - 1> of the system T, each running /bin/true after those that `upstreams` gives.
 struct Graph {
@@ -30,5 +28,6 @@ void measure_latency();
 void measure_drop_to_complete();
 void measure_burst();
 void measure_large_site();
+void measure_huge_site();
 
 }  // namespace etl::bench
