@@ -1,9 +1,9 @@
 #include "tests.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
+#include "base/quantities.hpp"
 #include "base/text.hpp"
 #include "host/user_sql.hpp"
 #include "mapping/mapping.hpp"
@@ -59,12 +59,7 @@ double read_amount(const ObjectReader& reader, std::string_view key, double fall
   return given != nullptr ? given->get<double>() : fallback;
 }
 
-std::optional<double> as_double(const Value& text) {
-  double number = 0;
-  const char* const end = text ? text->data() + text->size() : nullptr;
-  if (!text || text->empty() || std::from_chars(text->data(), end, number).ptr != end) return std::nullopt;
-  return number;
-}
+std::optional<double> as_double(const Value& text) { return text ? parse_real(*text) : std::nullopt; }
 
 TableTest row_count(const ObjectReader& entry) {
   const ObjectReader limits(*entry.find("rows"), entry.where("rows"), {"min", "max"});

@@ -6,6 +6,7 @@
 #include "host/builtin.hpp"
 #include "host/user_sql.hpp"
 #include "mapping/mapping.hpp"
+#include "step/lease.hpp"
 
 namespace etl::data {
 namespace {
@@ -41,8 +42,7 @@ class ExportStep {
     const auto cursor = connection.stream(query_.render(connection, context_.parameters));
     const std::string control = write_files(*cursor, folder, drafts);
     note_lineage(folder, field_names(cursor->columns()));
-    const fs::path& lease = context_.request.lease;
-    if (!lease.empty() && !holds_lease(lease)) fail("this attempt was given up while it was cut off");
+    require_lease(context_.request.lease);
     // A receiver must never find an old control file beside new data.
     const fs::path control_file = folder / fmt::format("dir.{}.{}", source, context_.date().compact());
     if (!source.empty() && fs::remove(control_file)) sync_path(folder);

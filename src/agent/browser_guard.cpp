@@ -1,9 +1,6 @@
 #include "agent/browser_guard.hpp"
 
-#include <unistd.h>
-
-#include <array>
-
+#include "base/machine.hpp"
 #include "base/text.hpp"
 #include "ipc/refusals.hpp"
 
@@ -11,9 +8,7 @@ namespace etl {
 
 BrowserGuard::BrowserGuard(const NetworkSettings& settings)
     : names_(settings.console_names.begin(), settings.console_names.end()) {
-  std::array<char, 256> machine{};
-  ::gethostname(machine.data(), machine.size() - 1);
-  names_.insert({"localhost", to_lower(machine.data())});
+  names_.insert({"localhost", to_lower(host_name())});
   for (const Listener& listener : settings.console.listeners) names_.insert(to_lower(listener.endpoint.host));
 }
 

@@ -9,6 +9,7 @@
 #include "api/home_files.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "base/utf8.hpp"
 #include "model/job_reader.hpp"
 
 namespace etl {
@@ -229,9 +230,6 @@ VerbReply answer_verb(Gateway& gateway, const VerbLine& line) {
   return old_verbs().at(line.verb).answer(gateway, {words.begin(), words.end()});
 }
 
-std::string error_line(std::string cause) {
-  std::ranges::replace_if(cause, [](unsigned char c) { return c < ' '; }, ' ');
-  return "-ERROR " + cause + "\r\n";
-}
+std::string error_line(std::string cause) { return "-ERROR " + printable(std::move(cause)) + "\r\n"; }
 
 }  // namespace etl

@@ -1,6 +1,7 @@
 #include "alerts/channels.hpp"
 
 #include "base/error.hpp"
+#include "base/first_line.hpp"
 #include "base/json.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
@@ -9,10 +10,7 @@
 namespace etl {
 namespace {
 
-std::string first_line_of(const fs::path& file) {
-  const std::string text = read_file(file);
-  return text.substr(0, text.find_first_of("\r\n"));
-}
+std::string first_line_of(const fs::path& file) { return first_line(read_file(file), file.native()); }
 
 void run_alert_command(const Home& home, std::vector<std::string> argv, Millis timeout, const Json& message) {
   constexpr int kTimedOut = 124;

@@ -7,6 +7,7 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "base/utf8.hpp"
 
 namespace etl {
 namespace {
@@ -15,12 +16,7 @@ constexpr std::size_t kLongestSubject = 150;
 constexpr std::size_t kLongestLine = 1000;
 constexpr std::size_t kMostLines = 200;
 
-std::string one_line(std::string text, std::size_t limit) {
-  std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c == 127; }, ' ');
-  if (text.size() <= limit) return text;
-  while (limit > 0 && (text[limit] & 0xC0) == 0x80) --limit;
-  return text.substr(0, limit) + "...";
-}
+std::string one_line(std::string text, std::size_t limit) { return shortened(printable(std::move(text)), limit); }
 
 std::string describe_one(const Json& alert) {
   std::string text = fmt::format("{}\n\nEvent: {}\nTime:  {}\n", alert["message"].get<std::string>(),

@@ -7,16 +7,12 @@
 #include <algorithm>
 
 #include "base/json.hpp"
+#include "base/machine.hpp"
 #include "base/text.hpp"
 #include "home/network_settings.hpp"
 
 namespace etl {
 namespace {
-
-std::string user_name(uid_t user) {
-  const passwd* entry = ::getpwuid(user);
-  return entry != nullptr ? entry->pw_name : "uid " + std::to_string(user);
-}
 
 bool is_member(uid_t user, const std::string& group_name) {
   const group* wanted = ::getgrnam(group_name.c_str());

@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "base/text.hpp"
+#include "base/utf8.hpp"
 
 namespace etl {
 namespace {
@@ -17,9 +16,7 @@ std::string section(std::string_view heading, Query&& rows) {
   int count = 0;
   while (rows.next()) {
     if (++count > kMostLines) continue;
-    std::string line = rows.text(0);
-    std::ranges::replace_if(line, [](unsigned char c) { return c < ' '; }, ' ');
-    lines += "  " + line + "\n";
+    lines += "  " + printable(rows.text(0)) + "\n";
   }
   if (count > kMostLines) lines += fmt::format("  and {} more\n", count - kMostLines);
   return fmt::format("\n{}\n{}", heading, count == 0 ? "  none\n" : lines);

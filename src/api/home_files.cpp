@@ -12,6 +12,7 @@
 #include "api/secrets.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "base/utf8.hpp"
 #include "model/job_reader.hpp"
 
 namespace etl {
@@ -59,8 +60,7 @@ std::string decode_lines(std::string_view bytes, const std::string& home_encodin
   if (convert_text(bytes, "utf-8", "utf-8").whole) return std::string(bytes);
   std::vector<std::string> lines;
   for (const std::string_view line : split(bytes, '\n')) {
-    const bool ascii = std::ranges::all_of(line, [](unsigned char c) { return c < 128; });
-    Decoded decoded = ascii ? Decoded{std::string(line)} : decode_text(line, home_encoding);
+    Decoded decoded = is_ascii(line) ? Decoded{std::string(line)} : decode_text(line, home_encoding);
     // Left as it is, a line in no known encoding loses only its bad bytes.
     lines.push_back(decoded.encoding == kBytewiseEncoding ? std::string(line) : std::move(decoded.text));
   }

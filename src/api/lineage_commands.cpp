@@ -2,9 +2,8 @@
 
 #include <unistd.h>
 
-#include <boost/beast/core/detail/base64.hpp>
-
 #include "api/gateway.hpp"
+#include "base/codings.hpp"
 #include "base/json.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
@@ -71,12 +70,9 @@ Json show_maps(Gateway& gateway, const Json& arguments) {
 }
 
 std::string workbook_in_base64(const Json& document) {
-  namespace base64 = boost::beast::detail::base64;
   const Finished made = run_program({.argv = {etllineage_program(), "workbook"}}, dump_json(document));
   if (made.exit_code != 0) fail("etllineage {}. {}", describe_exit(made.status), trim(made.err));
-  std::string text(base64::encoded_size(made.out.size()), '\0');
-  base64::encode(text.data(), made.out.data(), made.out.size());
-  return text;
+  return to_base64(made.out);
 }
 
 Json make_mapping_document(Gateway& gateway, const Json& arguments) {

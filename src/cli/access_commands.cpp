@@ -5,6 +5,7 @@
 #include "api/account_commands.hpp"
 #include "api/encodings.hpp"
 #include "api/secrets.hpp"
+#include "base/first_line.hpp"
 #include "base/json.hpp"
 #include "cli/commands.hpp"
 #include "ipc/courier.hpp"
@@ -15,10 +16,7 @@ namespace etl {
 namespace {
 
 std::string read_password() {
-  if (::isatty(STDIN_FILENO) == 0) {
-    const std::string input = read_all(STDIN_FILENO, "standard input");
-    return input.substr(0, input.find_first_of("\r\n"));
-  }
+  if (::isatty(STDIN_FILENO) == 0) return first_line(read_all(STDIN_FILENO, "standard input"), "standard input");
   const auto ask = [](const char* prompt) {
     const char* typed = ::getpass(prompt);
     return std::string(typed != nullptr ? typed : "");

@@ -1,8 +1,8 @@
 #include "cli/client.hpp"
 
-#include <cstdlib>
-
 #include "base/json.hpp"
+#include "base/machine.hpp"
+#include "base/saved_text.hpp"
 #include "base/text.hpp"
 #include "cli/table.hpp"
 #include "home/network_settings.hpp"
@@ -11,14 +11,9 @@
 namespace etl {
 namespace {
 
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 std::string own_token() {
-  const std::string file = variable("ETL_TOKEN_FILE");
-  const std::string token(trim(file.empty() ? variable("ETL_TOKEN") : read_file(file)));
+  const std::string file = environment_value("ETL_TOKEN_FILE");
+  const std::string token(trim(file.empty() ? environment_value("ETL_TOKEN") : saved_text(read_file(file), file)));
   if (split_words(token).size() > 1) throw UsageError("a token is one word");
   return token;
 }
@@ -28,13 +23,13 @@ Json connection_to(std::string_view address) {
   const bool insists_on_clear = address.starts_with("tcp://");
   const auto endpoint = Endpoint::try_parse(address.substr(insists_on_tls || insists_on_clear ? 6 : 0));
   if (!endpoint) throw UsageError(fmt::format("--agent takes HOST:PORT, not \"{}\"", address));
-  const bool on_this_host = is_loopback(endpoint->host) || endpoint->host == "localhost";
+  const bool on_this_host = is_loopback(endpoint->host);
   const std::string token = own_token();
   if (insists_on_clear && !on_this_host && !token.empty())
     throw UsageError("a token is not sent in clear to another host; leave out tcp://");
   return {{"address", endpoint->text()},
           {"tls", insists_on_tls || (!insists_on_clear && !on_this_host)},
-          {"ca_file", variable("ETL_CA_FILE")},
+          {"ca_file", environment_value("ETL_CA_FILE")},
           {"token", token}};
 }
 

@@ -48,18 +48,6 @@ void render_status(const Json& runs) {
   });
 }
 
-std::string row_counts(const Json& steps) {
-  std::map<std::string, std::int64_t> totals;
-  for (const Json& step : steps) {
-    for (const auto& [name, count] : step.value("counts", std::map<std::string, std::int64_t>{})) totals[name] += count;
-  }
-  Row parts;
-  for (const char* name : {"read", "inserted", "updated", "deleted", "duplicate", "rejected"}) {
-    if (totals[name] > 0) parts.push_back(fmt::format("{} {}", totals[name], name));
-  }
-  return join(parts, ", ");
-}
-
 void render_history(const Json& attempts) {
   table(attempts, "no attempts", {"DATE", "JOB", "ATTEMPT", "VERSION", "OUTCOME", "STARTED", "TOOK", "ROWS", "NOTE"},
         [](const Json& a) {

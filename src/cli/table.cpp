@@ -3,13 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+
+#include "base/json.hpp"
+#include "base/text.hpp"
 
 namespace etl {
-
-std::string printable(std::string text) {
-  std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
-  return text;
-}
 
 void print_table(const std::vector<std::string>& headings, const std::vector<std::vector<std::string>>& rows) {
   std::vector<std::size_t> widths(headings.size());
@@ -27,6 +26,18 @@ void print_table(const std::vector<std::string>& headings, const std::vector<std
   };
   print(headings);
   std::ranges::for_each(rows, print);
+}
+
+std::string row_counts(const Json& steps) {
+  std::map<std::string, std::int64_t> totals;
+  for (const Json& step : steps) {
+    for (const auto& [name, count] : step.value("counts", std::map<std::string, std::int64_t>{})) totals[name] += count;
+  }
+  std::vector<std::string> parts;
+  for (const char* name : {"read", "inserted", "updated", "deleted", "duplicate", "rejected"}) {
+    if (totals[name] > 0) parts.push_back(fmt::format("{} {}", totals[name], name));
+  }
+  return join(parts, ", ");
 }
 
 }  // namespace etl

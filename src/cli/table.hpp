@@ -3,11 +3,14 @@
 #include <string>
 #include <vector>
 
+#include "base/json_fwd.hpp"
+#include "base/utf8.hpp"
+
 namespace etl {
 
 // Aligned columns for a terminal. A column with nothing in it is left out.
 void print_table(const std::vector<std::string>& headings, const std::vector<std::vector<std::string>>& rows);
-// Text from senders and databases must not drive the terminal.
-std::string printable(std::string text);
+// "3 read, 2 inserted": the rows of all the steps of an attempt.
+std::string row_counts(const Json& steps);
 
 }  // namespace etl

@@ -1,9 +1,6 @@
 #include "data_cli/commands.hpp"
 
-#include <dlfcn.h>
-
-#include "base/error.hpp"
-#include "base/process.hpp"
+#include "base/modules.hpp"
 
 namespace etl {
 namespace {
@@ -13,11 +10,7 @@ using Kind = ArgumentKind;
 // The work is in the data plane's library, which is loaded only now so that other commands start without it.
 std::function<int(const Invocation&)> in_library(const char* function, const char* library_name = "libetldata.so") {
   return [=](const Invocation& invocation) {
-    const fs::path path = install_prefix() / "lib/etlauto" / library_name;
-    void* library = ::dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
-    void* entry = library != nullptr ? ::dlsym(library, function) : nullptr;
-    if (entry == nullptr) fail("cannot load {}", ::dlerror());
-    return reinterpret_cast<int (*)(const Invocation&)>(entry)(invocation);
+    return module_function<int(const Invocation&)>(library_name, function)(invocation);
   };
 }
 

@@ -10,7 +10,6 @@ struct Scope {
   struct Item {
     std::string alias;
     Relation relation;
-    bool only_by_alias = false;
   };
 
   const Scope* outer = nullptr;

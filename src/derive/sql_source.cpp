@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "base/utf8.hpp"
 #include "warehouse/sql_tokens.hpp"
 
 namespace etl::lineage {
@@ -39,13 +40,6 @@ void find_extent(const Json& node, std::size_t& first, std::size_t& last) {
   }
   if (!node.is_structured()) return;
   for (const Json& child : node) find_extent(child, first, last);
-}
-
-// Cuts between characters.
-std::string shortened(std::string text, std::size_t longest) {
-  if (text.size() <= longest) return text;
-  while (longest > 0 && (text[longest] & 0xC0) == 0x80) --longest;
-  return text.substr(0, longest) + "...";
 }
 
 }  // namespace

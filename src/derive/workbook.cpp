@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/json.hpp"
 #include "base/process.hpp"
+#include "base/utf8.hpp"
 #include "derive/facts.hpp"
 
 namespace etl::lineage {
@@ -17,9 +18,7 @@ void write_cells(lxw_worksheet* sheet, lxw_row_t row, const Json& cells, lxw_for
   widths.resize(std::max(widths.size(), cells.size()));
   lxw_col_t column = 0;
   for (std::string text : cells) {
-    std::size_t length = std::min(text.size(), kLongestCell);
-    while ((text[length] & 0xC0) == 0x80) --length;
-    text.resize(length);
+    text.resize(leading_characters(text, kLongestCell).size());
     widths[column] = std::max(widths[column], text.size());
     if (const lxw_error error = ::worksheet_write_string(sheet, row, column++, text.c_str(), format))
       fail("{}", ::lxw_strerror(error));

@@ -101,17 +101,13 @@ Signature remainder_of(Call& call) {
       [](double left, double right) { return std::fmod(left, as_divisor(right)); }, big_remainder);
 }
 
-int places_of(std::string_view digits) {
-  return static_cast<int>(digits.size() - std::min(digits.find('.'), digits.size() - 1) - 1);
-}
-
 Signature quotient(Call& call) {
   call.require_number(0);
   call.require_number(1);
   if (either_is(call, Kind::Float))
     return on_floats(call, [](double left, double right) { return left / as_divisor(right); });
   return on_wide(call, [](std::string_view left, std::string_view right) {
-    return big_divide(left, right, std::max({kQuotientScale, places_of(left), places_of(right)}), Rounding::HalfUp);
+    return big_divide(left, right, std::max({kQuotientScale, big_places(left), big_places(right)}), Rounding::HalfUp);
   });
 }
 

@@ -1,6 +1,7 @@
 #include "expression/big_decimal.hpp"
 
 #include <boost/multiprecision/cpp_int.hpp>
+#include <charconv>
 
 #include "expression/faults.hpp"
 #include "rows/values.hpp"
@@ -20,9 +21,9 @@ Whole power_of_ten(int exponent) {
 // units / 10^scale
 struct Scaled {
   Whole units;
-  int scale = 0;
+  int scale;
 
-  explicit Scaled(std::string_view text) {
+  explicit Scaled(std::string_view text) : scale(big_places(text)) {
     std::int64_t group = 0;
     int digits = 0;
     for (const char c : text) {
@@ -33,8 +34,6 @@ struct Scaled {
     }
     units = units * data::kPowersOfTen[digits] + group;
     if (text.starts_with('-')) units = -units;
-    const std::size_t point = text.find('.');
-    if (point != std::string_view::npos) scale = static_cast<int>(text.size() - point - 1);
   }
   Whole at_scale(int wanted) const { return wanted == scale ? units : units * power_of_ten(wanted - scale); }
 };
@@ -125,6 +124,18 @@ int big_compare(std::string_view left, std::string_view right) {
   const auto order = std::tuple(one.whole.size(), one.whole, one.fraction) <=>
                      std::tuple(other.whole.size(), other.whole, other.fraction);
   return order == 0 ? 0 : (order < 0) != one.negative ? -1 : 1;
+}
+
+int big_places(std::string_view value) {
+  const std::size_t point = value.find('.');
+  return point == std::string_view::npos ? 0 : static_cast<int>(value.size() - point - 1);
+}
+
+std::string big_of_units(__int128 units, int scale) { return spell_scaled(units, scale); }
+
+std::string big_of_real(double value) {
+  std::array<char, 400> buffer;
+  return {buffer.data(), std::to_chars(buffer.begin(), buffer.end(), value, std::chars_format::fixed).ptr};
 }
 
 __int128 divide_rounded(__int128 dividend, __int128 divisor, Rounding rounding) {

@@ -21,6 +21,13 @@ std::string big_remainder(std::string_view left, std::string_view right);
 std::string big_round(std::string_view value, int scale, Rounding rounding);
 int big_compare(std::string_view left, std::string_view right);
 
+// How many digits follow the point.
+int big_places(std::string_view value);
+// units / 10^scale.
+std::string big_of_units(__int128 units, int scale);
+// The shortest digits that read back as the finite value, with no exponent.
+std::string big_of_real(double value);
+
 // The quotient of two integers, rounded. The divisor is not 0.
 __int128 divide_rounded(__int128 dividend, __int128 divisor, Rounding rounding);
 

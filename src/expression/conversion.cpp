@@ -51,12 +51,6 @@ std::optional<std::int64_t> convert_directly(std::int64_t value, const Type& fro
   return static_cast<std::int64_t>(scaled);
 }
 
-// A double may print with an exponent, which no decimal reads.
-std::string plain_digits(double value) {
-  std::array<char, 400> buffer;
-  return {buffer.data(), std::to_chars(buffer.begin(), buffer.end(), value, std::chars_format::fixed).ptr};
-}
-
 }  // namespace
 
 std::string_view cell_text(const Cell& cell, const Type& type, std::string& scratch) {
@@ -82,7 +76,7 @@ Cell convert_cell(const Cell& cell, const Type& from, const Type& to, std::strin
   std::string spelt;
   std::string_view text;
   if (from.kind == Kind::Float && to.is_number() && to.kind != Kind::Float && from.bits == 64) {
-    text = spelt = plain_digits(cell.real());
+    text = spelt = big_of_real(cell.real());
   } else {
     text = cell_text(cell, from, spelt);
   }

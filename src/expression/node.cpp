@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/text.hpp"
+#include "expression/big_decimal.hpp"
 
 namespace etl::flow {
 
@@ -67,7 +68,7 @@ std::optional<Type> type_of_number(std::string_view text) {
   if (parse_integer(text)) return kInteger;
   const auto digits = data::split_decimal(text);
   if (!digits) return text.find_first_of("eE") == std::string_view::npos ? std::nullopt : std::optional(kFloat);
-  const auto scale = static_cast<int>(text.size() - std::min(text.find('.'), text.size() - 1) - 1);
+  const int scale = big_places(text);
   return data::decimal_type(std::max(static_cast<int>(digits->whole.size()), 1) + scale, scale);
 }
 

@@ -1,6 +1,5 @@
 #include "flow/file_choice.hpp"
 
-#include <fnmatch.h>
 #include <glob.h>
 
 #include <algorithm>
@@ -8,7 +7,7 @@
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "expression/expression.hpp"
-#include "host/step_context.hpp"
+#include "host/chosen_files.hpp"
 
 namespace etl::flow {
 namespace {
@@ -42,12 +41,8 @@ FileChoice::FileChoice(const ObjectReader& options, std::string_view key)
 std::vector<ChosenFile> FileChoice::files(const Context& context) const {
   std::vector<ChosenFile> files;
   if (delivery_) {
-    for (const InputFile& file : context.session.step.request.files) {
-      const auto matches = [&](const std::string& pattern) {
-        return ::fnmatch(context.expand(pattern).c_str(), file.path.filename().c_str(), FNM_CASEFOLD) == 0;
-      };
-      if (patterns_.empty() || std::ranges::any_of(patterns_, matches)) files.push_back({file.path, file.records});
-    }
+    for (const InputFile& file : data::files_matching(context.session.step.request.files, patterns_, context))
+      files.push_back({file.path, file.records});
     if (files.empty()) {
       lacks_files(context, patterns_.empty() ? "there is no delivered file to read; by hand, name them with --input"
                                              : "no file of the delivery matches " + join(patterns_, " or "));

@@ -3,10 +3,10 @@
 #include "flow/json_flow.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <set>
 
 #include "base/json.hpp"
+#include "base/quantities.hpp"
 #include "flow/registry.hpp"
 
 namespace etl::flow {
@@ -19,12 +19,8 @@ ErrorLimit read_error_limit(const ObjectReader& wiring) {
   const Json* given = wiring.find("max_errors");
   if (given == nullptr) return {};
   if (!given->is_string()) return {.count = wiring.integer("max_errors", 0, 0, INT64_MAX)};
-  const std::string text = *given;
-  double percent = -1;
-  const char* end = std::from_chars(text.data(), text.data() + text.size(), percent).ptr;
-  if (std::string_view(end) != "%" || !data::is_digit(text[0]) || percent > 100) {
-    wiring.reject("max_errors", R"(must be a count, or a share such as "0.5%")");
-  }
+  const auto percent = parse_percent(given->get<std::string>());
+  if (!percent) wiring.reject("max_errors", R"(must be a count, or a share such as "0.5%")");
   return {.percent = percent};
 }
 

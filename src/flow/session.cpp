@@ -4,6 +4,7 @@
 
 #include "expression/expression.hpp"
 #include "host/step_context.hpp"
+#include "step/lease.hpp"
 #include "warehouse/cancellation.hpp"
 
 namespace etl::flow {
@@ -21,8 +22,7 @@ void Session::commit() {
   if (rejects_) sync_fd(rejects_.get(), step.request.rejects_file);
   // Files and other connections are beyond the ledger, so an attempt that was cut off must be stopped before them.
   if (step.ledger != nullptr && !step.left_transaction) step.ledger->pass_fence();
-  if (!step.request.lease.empty() && !holds_lease(step.request.lease))
-    fail("this attempt was given up while it was cut off");
+  require_lease(step.request.lease);
   // What cannot commit with the ledger's row must not be repeated after a crash just here.
   if (databases.wrote_elsewhere() || files.appends()) act_irrevocably();
   databases.commit();

@@ -43,8 +43,7 @@ Cell import_decimal(__int128 units, const Type& type, std::string& scratch) {
       -units < data::kPowersOfTen[type.precision]) {
     return Cell::of_number(static_cast<std::int64_t>(units));
   }
-  const std::string unit = type.scale == 0 ? "1" : fmt::format("0.{:0>{}}", 1, type.scale);
-  return parse_cell(big_multiply(fmt::to_string(units), unit), type, scratch);
+  return parse_cell(big_of_units(units, type.scale), type, scratch);
 }
 
 Cell import_cell(const ArrowArray& array, std::int64_t at, const Type& type, bool narrow, std::string& scratch) {

@@ -1,6 +1,7 @@
 #include "flow_commands/flow_step.hpp"
 
 #include "base/json.hpp"
+#include "base/quantities.hpp"
 #include "base/text.hpp"
 #include "etlauto/plugin.h"
 #include "expression/expression.hpp"
@@ -25,12 +26,7 @@ std::size_t parse_memory(const std::string& text) {
   constexpr std::int64_t kLeastMegabytes = 128;
   // A hash table's column of text has 32-bit offsets.
   constexpr std::int64_t kMostMegabytes = 8192;
-  const std::string given = to_upper(text.empty() ? "256MB" : text);
-  const auto count = parse_integer(trim(given.substr(0, given.size() - 2))).value_or(0);
-  const std::int64_t megabytes = count > kMostMegabytes  ? 0
-                                 : given.ends_with("MB") ? count
-                                 : given.ends_with("GB") ? count * 1024
-                                                         : 0;
+  const std::int64_t megabytes = parse_megabytes(text.empty() ? "256MB" : text).value_or(0);
   if (megabytes < kLeastMegabytes || megabytes > kMostMegabytes)
     fail("the memory must be from 128MB to 8GB, not \"{}\"", text);
   return megabytes << 20;

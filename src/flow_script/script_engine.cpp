@@ -7,6 +7,7 @@
 #include <cmath>
 #include <vector>
 
+#include "base/time_zones.hpp"
 #include "expression/faults.hpp"
 #include "flow_files/escapes.hpp"
 #include "flow_script/duktape.hpp"
@@ -19,14 +20,9 @@ namespace {
 // Duktape's hook for it has no argument that would tell the engine.
 thread_local bool script_uses_machine_zone = false;
 
-const cctz::time_zone& script_machine_zone() {
-  static const cctz::time_zone zone = cctz::local_time_zone();
-  return zone;
-}
-
 int machine_offset_at(double instant) {
   const auto seconds = static_cast<std::int64_t>(std::floor(instant / 1000));
-  return script_machine_zone().lookup(cctz::time_point<cctz::seconds>(cctz::seconds(seconds))).offset;
+  return machine_zone().lookup(cctz::time_point<cctz::seconds>(cctz::seconds(seconds))).offset;
 }
 
 ScriptEngine& engine_of(duk_context* heap) {
@@ -269,7 +265,7 @@ double ScriptEngine::instant_of(std::int64_t local_micros) const {
       std::chrono::floor<std::chrono::milliseconds>(std::chrono::microseconds(local_micros)).count());
   if (zone_ == Zone::Utc) return millis;
   const auto seconds = static_cast<std::int64_t>(std::floor(millis / 1000));
-  const auto instant = script_machine_zone().lookup(cctz::civil_second() + seconds).pre;
+  const auto instant = machine_zone().lookup(cctz::civil_second() + seconds).pre;
   return millis + static_cast<double>(instant.time_since_epoch().count() - seconds) * 1000;
 }
 

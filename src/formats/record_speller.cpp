@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "base/utf8.hpp"
 #include "rows/moments.hpp"
 #include "rows/text_rows.hpp"
 
@@ -11,10 +12,6 @@ namespace etl::data {
 namespace {
 
 constexpr auto kNone = std::string_view::npos;
-
-bool is_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](char c) { return (c & 0x80) == 0; });
-}
 
 }  // namespace
 

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/json.hpp"
+#include "base/mail_address.hpp"
 #include "base/object_reader.hpp"
 #include "base/text.hpp"
 #include "home/network_settings.hpp"
@@ -62,10 +63,8 @@ const auto& look_up(const Map& map, const std::string& name, const ObjectReader&
       key, fmt::format("cannot have \"{}\"{}", name, nearest.empty() ? "; it knows: " + join(known, ", ") : nearest));
 }
 
-// It goes into SMTP commands and headers as it is.
 std::string checked_address(const std::string& address, const ObjectReader& reader, std::string_view key) {
-  const bool plain = std::ranges::all_of(address, [](char c) { return c > ' ' && c < 127; });
-  if (!plain || std::ranges::count(address, '@') != 1 || address.find_first_of("<>,;\"()") != std::string::npos)
+  if (!is_bare_address(address))
     reader.reject(key, fmt::format(R"(must be a bare address such as "ops@example.com", not {})", dump_json(address)));
   return address;
 }
@@ -73,7 +72,7 @@ std::string checked_address(const std::string& address, const ObjectReader& read
 MailServer read_mail_server(const ObjectReader& reader, const fs::path& home) {
   const auto server = Endpoint::try_parse(reader.required_text("server"));
   if (!server) reader.reject("server", R"(must be a host and a port, such as "mail.example.com:587")");
-  const bool on_this_host = is_loopback(server->host) || server->host == "localhost";
+  const bool on_this_host = is_loopback(server->host);
   const std::size_t tls = reader.choice("tls", {"starttls", "implicit", "none"});
   MailServer smtp{.url = (tls == 1 ? "smtps://" : "smtp://") + server->text(),
                   .from = checked_address(reader.required_text("from"), reader, "from"),

@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/json.hpp"
 #include "base/object_reader.hpp"
+#include "base/quantities.hpp"
 #include "base/text.hpp"
 
 namespace etl {
@@ -24,15 +25,10 @@ std::string read_slurm_name(const ObjectReader& reader, std::string_view key, st
 }
 
 std::int64_t read_megabytes(const ObjectReader& reader) {
-  constexpr std::int64_t kMost = 1 << 20;
   if (!reader.has("memory")) return 0;
-  std::string text = to_upper(trim(reader.text("memory")));
-  if (text.ends_with('B')) text.pop_back();
-  const std::size_t unit = text.empty() ? std::string::npos : std::string_view("MGT").find(text.back());
-  const std::int64_t count = parse_integer(trim(std::string_view(text).substr(0, text.size() - 1))).value_or(0);
-  if (unit == std::string::npos || count < 1 || count > kMost)
-    reader.reject("memory", R"(must be a size such as "512M" or "4G")");
-  return count << (10 * unit);
+  const auto megabytes = parse_megabytes(reader.text("memory"));
+  if (!megabytes) reader.reject("memory", R"(must be a size such as "512M" or "4G")");
+  return *megabytes;
 }
 
 Placement read_placement_keys(const ObjectReader& reader) {

@@ -14,6 +14,7 @@
 #include <array>
 
 #include "host/ledger.hpp"
+#include "step/lease.hpp"
 
 namespace etl::data {
 namespace {
@@ -58,8 +59,6 @@ void end_sessions_of(Connection& connection, const std::string& attempt) {
   }
 }
 
-[[noreturn]] void fail_superseded() { fail("this attempt was given up while it was cut off, and may not commit"); }
-
 }  // namespace
 
 std::string Ledger::this_fence() {
@@ -68,9 +67,7 @@ std::string Ledger::this_fence() {
       connection_.literal(key_.home), connection_.literal(key_.job));
 }
 
-void Ledger::require_lease() const {
-  if (!lease_.empty() && !holds_lease(lease_)) fail_superseded();
-}
+void Ledger::require_lease() const { etl::require_lease(lease_); }
 
 void Ledger::raise_fence() {
   if (fence_.empty()) return;

@@ -6,6 +6,7 @@
 #include "host/failure_facts.hpp"
 #include "host/markers.hpp"
 #include "host/plugin_host.hpp"
+#include "step/lease.hpp"
 #include "warehouse/cancellation.hpp"
 
 namespace etl::data {
@@ -96,7 +97,7 @@ class StepRunner {
     plugin.prepare();
     if (marker) marker->write({.delivered = delivered_});
     // After the marker, so that either the successor sees that, or this attempt sees that it has one.
-    if (!request_.lease.empty() && !holds_lease(request_.lease)) fail("this attempt was given up while it was cut off");
+    require_lease(request_.lease);
     partly_done_ = marker.has_value();
     if (connection_) connection_->begin_reading();
     plugin.run();

@@ -3,6 +3,7 @@
 #include "host/witness.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <map>
 #include <unordered_set>
 
@@ -19,12 +20,6 @@ constexpr std::size_t kMostNotedActions = 2000;
 constexpr std::size_t kMostNotedBytes = std::size_t{512} << 10;
 constexpr std::size_t kLargestFacts = 1'000'000;
 constexpr Millis kTimeForCatalogue = 2 * kSecond;
-
-std::string with_replaced(std::string text, std::string_view old, std::string_view with) {
-  for (std::size_t at = 0; (at = text.find(old, at)) != std::string::npos; at += with.size())
-    text.replace(at, old.size(), with);
-  return text;
-}
 
 }  // namespace
 
@@ -81,8 +76,8 @@ struct Witness::Notes {
       } else if (is_text || all_digits(token.text)) {
         const char* compact = is_text ? "${TXDATE:YYYYMMDD}" : "'${TXDATE:YYYYMMDD}'";
         const bool whole = is_text || (token.text.size() == 8 && !after_name);
-        const std::string text = with_replaced(std::string(token.text), request.key.date.iso(), "${TXDATE}");
-        out += whole ? with_replaced(text, request.key.date.compact(), compact) : text;
+        const std::string text = boost::replace_all_copy(std::string(token.text), request.key.date.iso(), "${TXDATE}");
+        out += whole ? boost::replace_all_copy(text, request.key.date.compact(), compact) : text;
       } else {
         out += token.sort == Token::Sort::Name ? parameters.expand(token.text) : std::string(token.text);
       }

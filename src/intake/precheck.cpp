@@ -1,12 +1,10 @@
 #include "intake/precheck.hpp"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <csignal>
 
 #include "base/text.hpp"
+#include "spool/mounts.hpp"
 #include "spool/move.hpp"
 
 namespace etl {
@@ -14,14 +12,6 @@ namespace {
 
 constexpr std::size_t kMostTrials = 4;
 constexpr Millis kTryAgainAfter = 5 * kSecond;
-
-std::uint64_t mount_id(const fs::path& folder) {
-  make_folders_durably(folder);
-  struct statx status{};
-  if (::statx(AT_FDCWD, folder.c_str(), 0, STATX_MNT_ID, &status) != 0)
-    fail_errno("cannot look at {}", folder.native());
-  return status.stx_mnt_id;
-}
 
 }  // namespace
 
@@ -33,7 +23,8 @@ std::unique_ptr<Precheck> Precheck::if_wanted(Daemon& daemon, MasterClient& mast
   const fs::path landing = home.root() / given;
   const fs::path errors = home.root() / (given_errors.empty() ? "DATA/fail/precheck" : given_errors);
   const fs::path receive = home.area(Area::Receive);
-  if (mount_id(landing) != mount_id(receive) || mount_id(errors) != mount_id(receive))
+  for (const fs::path& folder : {landing, errors, receive}) make_folders_durably(folder);
+  if (mount_of(landing) != mount_of(receive) || mount_of(errors) != mount_of(receive))
     fail("AUTO_DATA_PRD and AUTO_DATA_ERR must be on the file system of {}, so that a move is a single rename",
          receive.native());
   if (fs::equivalent(landing, receive) || fs::equivalent(errors, receive) || fs::equivalent(landing, errors))

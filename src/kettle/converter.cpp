@@ -1,4 +1,3 @@
-#include <charconv>
 #include <cmath>
 
 #include "base/text.hpp"
@@ -12,9 +11,7 @@ namespace {
 
 std::string_view plain_digits(double value, std::string& scratch) {
   if (!std::isfinite(value)) throw flow::RowError(java_text(value) + " is no BigNumber", "out_of_range");
-  scratch.resize(400);
-  const char* end = std::to_chars(scratch.data(), scratch.data() + scratch.size(), value, std::chars_format::fixed).ptr;
-  return {scratch.data(), end};
+  return scratch = flow::big_of_real(value);
 }
 
 }  // namespace

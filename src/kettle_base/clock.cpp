@@ -1,5 +1,6 @@
 #include "kettle_base/clock.hpp"
 
+#include "base/time_zones.hpp"
 #include "expression/faults.hpp"
 #include "masks/date_layout.hpp"
 #include "masks/date_mask.hpp"
@@ -10,11 +11,6 @@ namespace {
 // The years 1 to 9999.
 constexpr std::int64_t kFirstMilli = -62'135'596'800'000;
 constexpr std::int64_t kLastMilli = 253'402'300'799'999;
-
-const cctz::time_zone& machine_zone() {
-  static const cctz::time_zone zone = cctz::local_time_zone();
-  return zone;
-}
 
 }  // namespace
 

@@ -1,12 +1,11 @@
 #include "kettle_base/log_table.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <deque>
 #include <random>
 
+#include "base/machine.hpp"
 #include "base/text.hpp"
 #include "formats/encoding.hpp"
 #include "kettle_base/clock.hpp"
@@ -36,12 +35,6 @@ std::string new_channel_id() {
   std::random_device random;
   return fmt::format("{:08x}-{:04x}-4{:03x}-a{:03x}-{:04x}{:08x}", random(), random() & 0xFFFF, random() & 0xFFF,
                      random() & 0xFFF, random() & 0xFFFF, random());
-}
-
-std::string host_name() {
-  std::array<char, 256> name{};
-  ::gethostname(name.data(), name.size() - 1);
-  return name.data();
 }
 
 void add_counts(LogRecord& record, const LineCounts& lines, std::int64_t errors) {

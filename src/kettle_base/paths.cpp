@@ -1,9 +1,10 @@
 #include "kettle_base/paths.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <cctype>
-#include <charconv>
 
+#include "base/codings.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "kettle_base/element.hpp"
@@ -16,26 +17,14 @@ bool starts_with_drive(std::string_view name) {
          (name.size() == 2 || name[2] == '/');
 }
 
-std::string percent_decoded(std::string_view text) {
-  std::string result;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    unsigned char byte = 0;
-    const char* digits = text.data() + i + 1;
-    const bool escape = text[i] == '%' && i + 2 < text.size() &&
-                        std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2 && byte != 0;
-    result += escape ? static_cast<char>(byte) : text[i];
-    if (escape) i += 2;
-  }
-  return result;
-}
-
 // C:/x, //server/share/x, /x or x.
 std::string plain_name(std::string_view name) {
   std::string text(trim(name));
   std::ranges::replace(text, '\\', '/');
   if (!same_name(std::string_view(text).substr(0, 5), "file:")) return text;
   const std::size_t start = std::min(text.find_first_not_of('/', 5), text.size());
-  std::string rest = percent_decoded(std::string_view(text).substr(start));
+  // A NUL would cut the name short, so %00 stays.
+  std::string rest = percent_decoded(boost::replace_all_copy(text.substr(start), "%00", "%2500"));
   if (starts_with_drive(rest) || start == 5) return rest;
   return (start - 5 > 3 ? "//" : "/") + rest;
 }
@@ -78,10 +67,7 @@ fs::path map_path(std::string_view name, const std::map<std::string, fs::path>& 
 }
 
 std::string file_uri(const fs::path& path) {
-  std::string uri = "file://";
-  const fs::path whole = fs::absolute(path).lexically_normal();
-  for (const char c : whole.native()) uri += c == '%' ? "%25" : std::string(1, c);
-  return uri;
+  return "file://" + boost::replace_all_copy(fs::absolute(path).lexically_normal().string(), "%", "%25");
 }
 
 fs::path in_any_case(const fs::path& path) {

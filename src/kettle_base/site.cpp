@@ -5,8 +5,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 
+#include "base/machine.hpp"
 #include "base/text.hpp"
 #include "home/kettle_settings.hpp"
 #include "host/step_context.hpp"
@@ -14,11 +14,6 @@
 
 namespace etl::kettle {
 namespace {
-
-std::string environment_value(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 ParameterMap jvm_properties() {
   const passwd* account = ::getpwuid(::geteuid());

@@ -3,9 +3,9 @@
 #include <fcntl.h>
 
 #include <csignal>
-#include <cstdlib>
 #include <set>
 
+#include "base/machine.hpp"
 #include "base/text.hpp"
 #include "home/owner.hpp"
 #include "host/step_context.hpp"
@@ -29,11 +29,6 @@ enum ExitCode : std::uint8_t {
   kShowedUsage = 9
 };
 
-std::string from_environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 // Those of Kettle's own list that are folders.
 std::map<std::string, std::string> file_repositories() {
   std::map<std::string, std::string> folders;
@@ -48,7 +43,7 @@ class Launcher {
  public:
   Launcher(Tool tool, const Flags& flags)
       : is_pan_(tool == Tool::Pan), ending_(is_pan_ ? ".ktr" : ".kjb"), flags_(flags) {
-    if (from_environment("AUTO_HOME").empty()) return;
+    if (environment_value("AUTO_HOME").empty()) return;
     const Home home = Home::open({});
     act_as_owner(home);
     settings_ = Settings::load(home);
@@ -93,7 +88,7 @@ class Launcher {
  private:
   // Scripts pass variables to Kettle as -DNAME=VALUE in these.
   static void take_java_options(Site& site) {
-    const std::string options = from_environment("PENTAHO_DI_JAVA_OPTIONS") + " " + from_environment("OPT");
+    const std::string options = environment_value("PENTAHO_DI_JAVA_OPTIONS") + " " + environment_value("OPT");
     for (const std::string_view word : split_words(options)) {
       const std::size_t equals = word.find('=');
       if (word.starts_with("-D") && equals != std::string_view::npos)

@@ -56,7 +56,7 @@ class ExcelOutput final : public flow::Operator {
     const std::vector<Element> listed = step_.xml.list("fields/field");
     for (std::size_t i = 0; i < (listed.empty() ? binding.input.size() : listed.size()); ++i) {
       const Element xml = listed.empty() ? Element() : listed[i];
-      positions_.push_back(xml ? position_of(binding.input, xml.text("name")) : i);
+      positions_.push_back(xml ? flow::field_position(binding.input, xml.text("name")) : i);
       Field& field = fields_.emplace_back(binding.input[positions_.back()]);
       field.name = xml.text("title", field.name);
       const std::string format = xml.text("format");

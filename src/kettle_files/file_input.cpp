@@ -5,12 +5,6 @@
 
 namespace etl::kettle {
 
-std::size_t position_of(const Schema& fields, const std::string& name) {
-  const auto found = data::find_field(fields, name);
-  if (!found) fail("there is no field \"{}\"{}", name, suggestion(name, data::field_names(fields)));
-  return *found;
-}
-
 void refuse_error_folders(const Element& xml) {
   xml.refuse_text("error_line_files_destination_directory", "a folder for error files");
   xml.refuse_text("line_number_files_destination_directory", "a folder for the numbers of failing lines");
@@ -53,7 +47,7 @@ void FileInput::choose_source(std::string_view flag, std::string_view field_tag)
 Schema FileInput::bind(flow::Binding& binding) {
   Schema output;
   if (source_field_ && binding.has_input) {
-    source_position_ = position_of(binding.input, *source_field_);
+    source_position_ = flow::field_position(binding.input, *source_field_);
     source_printer_.emplace(binding.input[source_position_]);
     for (std::size_t i = 0; passes_input_ && i < binding.input.size(); ++i) {
       if (drops_source_field_ && i == source_position_) continue;

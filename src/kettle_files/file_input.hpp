@@ -118,6 +118,5 @@ Field as_text(const Field& field);
 // Text as it is but for the style's trim; empty text is NULL.
 ColumnPtr text_column(const data::TextRows& rows, std::size_t position, Trim trim);
 void refuse_error_folders(const Element& xml);
-std::size_t position_of(const Schema& fields, const std::string& name);
 
 }  // namespace etl::kettle

@@ -52,7 +52,7 @@ class FileLister final : public flow::Operator {
     for (const auto* tag :
          {folders_ ? "foldername_field" : "filename_Field", "wildcard_Field", "exclude_wildcard_Field"}) {
       if (!by_field_ || !binding.has_input) break;
-      positions_.push_back(step_.xml.has(tag) ? position_of(binding.input, step_.text(tag)) : SIZE_MAX);
+      positions_.push_back(step_.xml.has(tag) ? flow::field_position(binding.input, step_.text(tag)) : SIZE_MAX);
     }
     rows_.emplace(output);
     return output;

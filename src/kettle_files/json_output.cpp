@@ -23,7 +23,7 @@ class JsonOutput final : public flow::Operator {
   Schema bind(flow::Binding& binding) override {
     Schema used;
     for (const Element& xml : step_.xml.list("fields/field")) {
-      const std::size_t position = position_of(binding.input, xml.text("name"));
+      const std::size_t position = flow::field_position(binding.input, xml.text("name"));
       used.push_back(binding.input[position]);
       members_.push_back({step_.expand(xml.text("element")), position, used.back(), Printer(used.back())});
     }
@@ -85,7 +85,7 @@ class JsonOutput final : public flow::Operator {
     } else if (type == ValueType::Boolean) {
       block_ += cell.number != 0 ? "true" : "false";
     } else if (type == ValueType::Number) {
-      block_ += java_double(cell.real());
+      block_ += java_text(cell.real());
     } else if (is_numeric(type)) {
       block_ += flow::cell_text(cell, member.field.type, scratch_);
     } else {

@@ -1,8 +1,8 @@
 #include "kettle_files/line_sieve.hpp"
 
 #include <algorithm>
-#include <boost/beast/core/detail/base64.hpp>
 
+#include "base/codings.hpp"
 #include "expression/unicode.hpp"
 #include "kettle_files/text_dialect.hpp"
 #include "rows/values.hpp"
@@ -12,13 +12,9 @@ namespace {
 
 // Kettle saves a filter's text in base64, to keep its spaces.
 std::string filter_text(const Element& filter) {
-  namespace base64 = boost::beast::detail::base64;
   constexpr std::string_view kPrefix = "Base64: ";
-  std::string text = filter.text("filter_string");
-  if (!text.starts_with(kPrefix)) return text;
-  std::string bytes(text.size(), 0);
-  bytes.resize(base64::decode(bytes.data(), text.data() + kPrefix.size(), text.size() - kPrefix.size()).first);
-  return bytes;
+  const std::string text = filter.text("filter_string");
+  return text.starts_with(kPrefix) ? from_base64(text.substr(kPrefix.size())) : text;
 }
 
 }  // namespace

@@ -3,8 +3,6 @@
 #include <fcntl.h>
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 
 #include "base/text.hpp"
 #include "base/time.hpp"
@@ -120,17 +118,6 @@ Field restyled(const Field& input, const Style& listed) {
   Field field = input;
   field.style = make_field(input.name, value_type(input), std::move(style)).style;
   return field;
-}
-
-std::string java_double(double value) {
-  if (!std::isfinite(value)) return std::isnan(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity";
-  const bool plain = value == 0 || (std::abs(value) >= 1e-3 && std::abs(value) < 1e7);
-  std::array<char, 40> buffer;
-  const auto form = plain ? std::chars_format::fixed : std::chars_format::scientific;
-  const std::string text(buffer.data(), std::to_chars(buffer.begin(), buffer.end(), value, form).ptr);
-  const std::size_t exponent = text.find('e');
-  std::string digits = text.substr(0, exponent) + (text.find('.') == std::string::npos ? ".0" : "");
-  return plain ? digits : fmt::format("{}E{}", digits, std::stoi(text.substr(exponent + 1)));
 }
 
 }  // namespace etl::kettle

@@ -79,7 +79,5 @@ class TextOutputs {
 
 // A field of a writer's list: the input's, with the mask, symbols, length and precision that the list gives it.
 Field restyled(const Field& input, const Style& listed);
-// As Java prints a double: 12.0, 1.0E7.
-std::string java_double(double value);
 
 }  // namespace etl::kettle

@@ -33,8 +33,8 @@ class PropertyOutput final : public flow::Operator {
   }
 
   Schema bind(flow::Binding& binding) override {
-    const std::size_t key = position_of(binding.input, step_.xml.text("keyfield"));
-    const std::size_t value = position_of(binding.input, step_.xml.text("valuefield"));
+    const std::size_t key = flow::field_position(binding.input, step_.xml.text("keyfield"));
+    const std::size_t value = flow::field_position(binding.input, step_.xml.text("valuefield"));
     const auto spell = [key, value, keys = Printer(binding.input[key]), values = Printer(binding.input[value])](
                            const Chunk& chunk, std::string& text) {
       for (std::size_t row = 0; row < chunk.rows; ++row) {

@@ -70,7 +70,7 @@ class TextFileOutput final : public flow::Operator {
   Schema bind(flow::Binding& binding) override {
     Schema written;
     for (std::size_t i = 0; i < (listed_.empty() ? binding.input.size() : listed_.size()); ++i) {
-      const std::size_t position = listed_.empty() ? i : position_of(binding.input, listed_[i].name);
+      const std::size_t position = listed_.empty() ? i : flow::field_position(binding.input, listed_[i].name);
       Field field = listed_.empty() ? binding.input[i] : restyled(binding.input[position], listed_[i].style);
       if (!listed_.empty()) field.name = listed_[i].name;
       const ValueType type = value_type(field);
@@ -83,7 +83,7 @@ class TextFileOutput final : public flow::Operator {
     }
     header_ += newline_;
     if (named_by_field_) {
-      name_position_ = position_of(binding.input, step_.xml.text("fileNameField"));
+      name_position_ = flow::field_position(binding.input, step_.xml.text("fileNameField"));
       name_printer_.emplace(binding.input[name_position_]);
     }
     binding.writes({.name = files_.name().stem()}, step_.xml.flag("file/append") ? "append" : "replace", written);
@@ -196,7 +196,7 @@ class TextFileOutput final : public flow::Operator {
     } else if (is_moment(column.type)) {
       out += dates.text(column.printer, cell);
     } else if (dumps_ && column.type == ValueType::Number) {
-      out += java_double(cell.real());
+      out += java_text(cell.real());
     } else {
       column.printer.append(cell, out);
     }

@@ -55,7 +55,7 @@ class XmlOutput final : public flow::Operator {
     Schema written;
     for (std::size_t i = 0; i < (listed.empty() ? binding.input.size() : listed.size()); ++i) {
       const Element xml = listed.empty() ? Element() : listed[i];
-      const std::size_t position = xml ? position_of(binding.input, xml.text("name")) : i;
+      const std::size_t position = xml ? flow::field_position(binding.input, xml.text("name")) : i;
       Field field = binding.input[position];
       if (xml) field = make_field(field.name, value_type(field), read_style(xml, value_type(field)));
       field.type = binding.input[position].type;

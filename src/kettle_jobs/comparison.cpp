@@ -1,8 +1,8 @@
 #include "kettle_jobs/comparison.hpp"
 
 #include <algorithm>
-#include <charconv>
 
+#include "base/quantities.hpp"
 #include "base/text.hpp"
 
 namespace etl::kettle {
@@ -10,10 +10,9 @@ namespace etl::kettle {
 double read_number(std::string_view text) {
   std::string_view digits = trim(text);
   if (digits.starts_with('+')) digits.remove_prefix(1);
-  double number = 0;
-  const auto [end, problem] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
-  if (problem != std::errc() || end != digits.data() + digits.size()) fail("\"{}\" is not a number", text);
-  return number;
+  const auto number = parse_real(digits);
+  if (!number) fail("\"{}\" is not a number", text);
+  return *number;
 }
 
 bool number_passes(const Entry& entry, double value, const std::function<double(std::string_view)>& read) {

@@ -1,6 +1,7 @@
 // The entries that use a database. As in Kettle, each has a connection of its own, and each statement commits itself.
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "base/text.hpp"
 #include "formats/encoding.hpp"
@@ -41,7 +42,7 @@ std::string statements_of(const Entry& entry) {
     data::Encoding encoding(bytes.starts_with(data::kUtf8Mark) ? "UTF-8" : entry.job.session.step.settings.encoding);
     if (sql.clear(); !encoding.decode(without_bom(bytes), sql))
       fail("{} is not valid {}", file.native(), encoding.name());
-    for (std::size_t at = 0; (at = sql.find("\r\n", at)) != std::string::npos;) sql.erase(at, 1);
+    boost::replace_all(sql, "\r\n", "\n");
   }
   return sql_flag(entry, "useVariableSubstitution") ? entry.variables.expand(sql) : sql;
 }

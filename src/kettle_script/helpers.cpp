@@ -104,7 +104,7 @@ void add_conversions(ScriptEngine& engine) {
       fail("{} is not a number as {}", data::shown(text), text_given(given, 1));
     return number;
   });
-  engine.define("__javaDouble", [](Given given) { return java_double(number_given(given, 0)); });
+  engine.define("__javaDouble", [](Given given) { return java_text(number_given(given, 0)); });
   engine.define("__fitsEncoding", [](Given given) {
     std::string text;
     const std::string name = iconv_name(text_given(given, 1));

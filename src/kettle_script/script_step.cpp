@@ -133,7 +133,7 @@ class ScriptStep final : public flow::Operator {
     std::size_t position = output_.size();
     Style style = plain_style(type, xml.small_integer("length", -1), xml.small_integer("precision", -1));
     if (xml.flag("replace")) {
-      position = position_of(input_, data::find_field(input_, name) ? name : xml.text("rename", name));
+      position = flow::field_position(input_, data::find_field(input_, name) ? name : xml.text("rename", name));
       if (value_type(input_[position]) == type) style.mask = style_of(input_[position]).mask;
       output_[position] = make_field(input_[position].name, type, style);
     } else {

@@ -1,10 +1,10 @@
 // Notifications become the users, groups and rules of "alerts".
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "base/error.hpp"
 #include "base/json.hpp"
+#include "base/machine.hpp"
 #include "base/object_reader.hpp"
 #include "base/text.hpp"
 #include "home/alert_settings.hpp"
@@ -18,11 +18,6 @@ constexpr const char* kSendSms =
     R"(file=$(mktemp tmp/sms.XXXXXX) || exit; printf '%s\n' "$1" "$ETL_ALERT_SUBJECT" >"$file"; )"
     R"(perl bin/smssender.pl "$PWD/$file"; code=$?; rm -f "$file"; exit $code)";
 
-std::string variable_or(const char* name, const char* fallback) {
-  const char* value = std::getenv(name);
-  return value != nullptr && *value != '\0' ? value : fallback;
-}
-
 std::vector<std::string> occasions_of(const std::string& timing) {
   if (timing == "D") return {"done"};
   if (timing == "F") return {"failed"};
@@ -35,9 +30,9 @@ std::vector<std::string> occasions_of(const std::string& timing) {
 class AlertWriter {
  public:
   explicit AlertWriter(OldSite& site) : site_(site) {
-    const std::string server = variable_or("AUTO_SMTP_SERVER", "localhost");
+    const std::string server = environment_value("AUTO_SMTP_SERVER", "localhost");
     smtp_ = {{"server", server.find(':') == std::string::npos ? server + ":25" : server},
-             {"from", variable_or("AUTO_SENDER", "Automation@Server")}};
+             {"from", environment_value("AUTO_SENDER", "Automation@Server")}};
   }
 
   Json write() {

@@ -1,12 +1,13 @@
 #include "legacy/import_command.hpp"
 
-#include <dlfcn.h>
 #include <unistd.h>
 
 #include <cstdlib>
 
 #include "base/error.hpp"
 #include "base/json.hpp"
+#include "base/machine.hpp"
+#include "base/modules.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
 #include "home/owner.hpp"
@@ -40,11 +41,7 @@ class RepositoryCopy {
   ~RepositoryCopy() { ::unlink(path_.c_str()); }
 
   const fs::path& fill(const Invocation& invocation) const {
-    const fs::path library = install_prefix() / "lib/etlauto/legacy_copy.so";
-    void* module = ::dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL);
-    void* entry = module != nullptr ? ::dlsym(module, "etl_copy_repository") : nullptr;
-    if (entry == nullptr) fail("cannot load {}", ::dlerror());
-    reinterpret_cast<decltype(&etl_copy_repository)>(entry)(invocation, path_);
+    module_function<decltype(etl_copy_repository)>("legacy_copy.so", "etl_copy_repository")(invocation, path_);
     return path_;
   }
 
@@ -55,8 +52,7 @@ class RepositoryCopy {
 // A dry run also serves a home that is still ETL Automation's alone.
 std::optional<Home> home_to_fill(const Invocation& invocation, bool dry_run) {
   if (!invocation.agent.empty()) throw UsageError("import works on this machine's home, and takes no --agent");
-  const char* variable = std::getenv("AUTO_HOME");
-  if (invocation.home_option.empty() && (variable == nullptr || *variable == '\0')) return std::nullopt;
+  if (invocation.home_option.empty() && environment_value("AUTO_HOME").empty()) return std::nullopt;
   return dry_run ? Home::locate(invocation.home_option) : invocation.home();
 }
 

@@ -4,8 +4,7 @@
 
 #include <unistd.h>
 
-#include <boost/beast/core/detail/base64.hpp>
-
+#include "base/codings.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "cli/client.hpp"
@@ -66,7 +65,6 @@ int show_lint(const Invocation& invocation) {
 }
 
 int write_mapping(const Invocation& invocation) {
-  namespace base64 = boost::beast::detail::base64;
   Json arguments = invocation.arguments;
   const std::string output = arguments.value("output", "");
   arguments.erase("output");
@@ -76,9 +74,7 @@ int write_mapping(const Invocation& invocation) {
   if (document.contains("xlsx")) {
     if (output.empty() && !invocation.json && ::isatty(STDOUT_FILENO) != 0)
       throw UsageError("a spreadsheet needs --output FILE");
-    const std::string text = document["xlsx"];
-    content.resize(base64::decoded_size(text.size()));
-    content.resize(base64::decode(content.data(), text.data(), text.size()).first);
+    content = from_base64(document["xlsx"].get<std::string>());
   }
   if (!output.empty()) write_file(output, content);
   if (output.empty() && !invocation.json) write_all(STDOUT_FILENO, content, "the document");

@@ -81,15 +81,9 @@ class TraceTree {
 void print_runs(const Json& runs) {
   std::vector<Texts> rows;
   for (const Json& run : runs) {
-    std::map<std::string, std::int64_t> totals;
     Texts rejects;
     for (const Json& step : run["steps"]) {
-      for (const auto& [name, count] : step.value("counts", decltype(totals)())) totals[name] += count;
       if (step.contains("rejects")) rejects.push_back(step["rejects"]);
-    }
-    Texts counts;
-    for (const char* name : {"read", "inserted", "updated", "deleted", "duplicate", "rejected"}) {
-      if (totals[name] > 0) counts.push_back(fmt::format("{} {}", totals[name], name));
     }
     Texts files;
     if (const Json delivery = run.value("delivery", Json()); !delivery.is_null()) {
@@ -97,7 +91,7 @@ void print_runs(const Json& runs) {
         files.push_back(delivery["folder"].get<std::string>() + "/" + file["name"].get<std::string>());
     }
     rows.push_back({run["date"], run["job"], run.contains("attempt") ? dump_json(run["attempt"]) : "", run["outcome"],
-                    join(counts, ", "), join(files, " "), join(rejects, " ")});
+                    row_counts(run["steps"]), join(files, " "), join(rejects, " ")});
   }
   fmt::print("\n");
   print_table({"DATE", "JOB", "ATTEMPT", "OUTCOME", "ROWS", "DELIVERED", "REJECTS"}, rows);

@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/time.hpp"
+#include "base/time_zones.hpp"
 #include "rows/moments.hpp"
 
 namespace etl::masks {
@@ -16,15 +17,6 @@ using data::kMicrosPerSecond;
 constexpr std::string_view kPatternLetters = "GyYMLwWDdFEuaHkKhmsSzZX";
 
 std::int64_t floor_divide(std::int64_t value, std::int64_t by) { return value / by - (value % by < 0 ? 1 : 0); }
-
-cctz::time_zone zone_named(const std::string& name) {
-  if (name.empty()) return cctz::local_time_zone();
-  cctz::time_zone zone;
-  if (name.starts_with('/') || name.find("..") != std::string::npos || !cctz::load_time_zone(name, &zone)) {
-    fail(R"(there is no time zone "{}"; use a name such as "Asia/Shanghai")", name);
-  }
-  return zone;
-}
 
 std::vector<DateLayout::Item> items_of(std::string_view pattern) {
   std::vector<DateLayout::Item> items;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <cstdlib>
 
 #include "base/error.hpp"
@@ -18,15 +19,9 @@ class MissingCommand : public Error {
   using Error::Error;
 };
 
-std::string replaced(std::string_view text, char from, std::string_view to) {
-  std::string result;
-  for (const char c : text) result += c == from ? to : std::string_view(&c, 1);
-  return result;
-}
-
 std::string batch_script(const std::vector<std::string>& command) {
   std::string script = "#!/bin/sh\nexec";
-  for (const std::string& word : command) script += " '" + replaced(word, '\'', R"('\'')") + "'";
+  for (const std::string& word : command) script += " '" + boost::replace_all_copy(word, "'", R"('\'')") + "'";
   return script + "\n";
 }
 
@@ -41,7 +36,7 @@ std::vector<std::string> sbatch_arguments(const BatchJob& job) {
                                      "--open-mode=append",
                                      "--job-name=" + job.name,
                                      "--comment=" + job.title,
-                                     "--output=" + replaced(job.output.native(), '%', "%%")};
+                                     "--output=" + boost::replace_all_copy(job.output.native(), "%", "%%")};
   const Placement& place = job.placement;
   if (!place.partition.empty()) arguments.push_back("--partition=" + place.partition);
   if (!place.node.empty()) arguments.push_back("--nodelist=" + place.node);
@@ -75,7 +70,7 @@ std::string Slurm::run(const std::string& command, const std::vector<std::string
   launch.argv.insert(launch.argv.end(), arguments.begin(), arguments.end());
   Finished finished = run_program(std::move(launch), input);
   if (finished.exit_code == 0) return std::move(finished.out);
-  const std::string said = replaced(trim(finished.err), '\n', "; ");
+  const std::string said = boost::replace_all_copy(std::string(trim(finished.err)), "\n", "; ");
   if (finished.exit_code == 126 || finished.exit_code == 127)
     throw MissingCommand(said + R"(; install Slurm's client, or name its folder in the cluster's "commands")");
   throw Error(said.empty() ? command + " " + describe_exit(finished.status) : said);

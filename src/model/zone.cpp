@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "base/time_zones.hpp"
 
 namespace etl {
 namespace {
@@ -32,12 +33,7 @@ std::string format_minute(int minute) { return fmt::format("{:02}:{:02}", minute
 
 Zone Zone::named(const std::string& name) {
   Zone zone;
-  if (name.empty()) {
-    zone.zone_ = cctz::local_time_zone();
-  } else if (name.starts_with('/') || name.find("..") != std::string::npos ||
-             !cctz::load_time_zone(name, &zone.zone_)) {
-    fail(R"(there is no time zone "{}"; use a name such as "Asia/Shanghai")", name);
-  }
+  zone.zone_ = zone_named(name);
   return zone;
 }
 

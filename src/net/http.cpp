@@ -2,10 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/string_body.hpp>
-#include <charconv>
 
+#include "base/codings.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
 
@@ -17,32 +18,21 @@ namespace http = boost::beast::http;
 constexpr std::uint32_t kLongestHead = 16 << 10;
 constexpr std::uint64_t kLargestUnscreenedBody = 16 << 10;
 
-std::string percent_decoded(std::string_view text, bool plus_is_space) {
-  std::string decoded;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    unsigned char byte = plus_is_space && text[i] == '+' ? ' ' : text[i];
-    if (byte == '%' && i + 2 < text.size()) {
-      const char* digits = text.data() + i + 1;
-      unsigned char escaped = 0;
-      if (std::from_chars(digits, digits + 2, escaped, 16).ptr == digits + 2) {
-        byte = escaped;
-        i += 2;
-      }
-    }
-    decoded += static_cast<char>(byte);
-  }
-  return decoded;
+std::string query_text(std::string_view written) {
+  std::string text(written);
+  std::ranges::replace(text, '+', ' ');
+  return percent_decoded(text);
 }
 
 void read_target(std::string_view target, HttpRequest& request) {
   const std::size_t mark = target.find('?');
-  request.path = percent_decoded(target.substr(0, mark), false);
+  request.path = percent_decoded(target.substr(0, mark));
   if (mark == std::string_view::npos) return;
   for (const std::string_view pair : split(target.substr(mark + 1), '&')) {
     if (pair.empty()) continue;
     const std::size_t equals = std::min(pair.find('='), pair.size());
-    request.query.emplace_back(percent_decoded(pair.substr(0, equals), true),
-                               percent_decoded(pair.substr(std::min(equals + 1, pair.size())), true));
+    request.query.emplace_back(query_text(pair.substr(0, equals)),
+                               query_text(pair.substr(std::min(equals + 1, pair.size()))));
   }
 }
 

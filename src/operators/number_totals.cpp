@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -11,8 +10,7 @@ namespace etl::flow {
 namespace {
 
 std::string mean_digits(std::string_view sum, std::int64_t count) {
-  const auto places = static_cast<int>(sum.size() - std::min(sum.find('.'), sum.size() - 1) - 1);
-  return big_divide(sum, std::to_string(count), std::max(places, kQuotientScale), Rounding::HalfUp);
+  return big_divide(sum, std::to_string(count), std::max(big_places(sum), kQuotientScale), Rounding::HalfUp);
 }
 
 struct ExactSum {
@@ -29,8 +27,7 @@ struct ExactSum {
   Cell result(const State& state, std::string& scratch) const {
     if (state.count == 0) return {};
     if (!mean) return exact_result(state.sum, type);
-    const std::string unit = type.scale == 0 ? "1" : fmt::format("0.{:0>{}}", 1, type.scale);
-    return Cell::of_bytes(scratch = mean_digits(big_multiply(fmt::to_string(state.sum), unit), state.count));
+    return Cell::of_bytes(scratch = mean_digits(big_of_units(state.sum, type.scale), state.count));
   }
 
   Type type;

@@ -1,10 +1,10 @@
 #include <fcntl.h>
-#include <pwd.h>
 #include <sys/file.h>
 #include <unistd.h>
 
 #include "base/error.hpp"
 #include "base/json.hpp"
+#include "base/machine.hpp"
 #include "home/owner.hpp"
 #include "home/settings.hpp"
 #include "ipc/instance_lock.hpp"
@@ -64,8 +64,7 @@ int restore_store(const Invocation& invocation) {
   const fs::path origin = fs::absolute(invocation.arguments["file"].get<std::string>());
   const Fd backup = open_file(origin, O_RDONLY);
   if (fs::file_size(origin) == 0) fail("{} is empty", origin.native());
-  const passwd* user = ::getpwuid(::getuid());
-  const std::string actor = user != nullptr ? user->pw_name : std::to_string(::getuid());
+  const std::string actor = user_name(::getuid());
   act_as_owner(home);
   for (const char* name : kDaemons) {
     if (InstanceLock::is_held(home, name)) fail("{} is running; stop the daemons first", name);

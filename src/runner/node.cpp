@@ -3,14 +3,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <csignal>
-#include <cstdlib>
 #include <thread>
 
 #include "attempt/journal.hpp"
 #include "attempt/work_order.hpp"
 #include "base/error.hpp"
+#include "base/machine.hpp"
 #include "base/text.hpp"
 #include "runner/slave.hpp"
 #include "runner/supervisor.hpp"
@@ -19,16 +18,7 @@
 namespace etl {
 namespace {
 
-std::string variable_or(const char* name, const std::string& fallback) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : fallback;
-}
-
-std::string node_name() {
-  std::array<char, 256> host{};
-  ::gethostname(host.data(), host.size() - 1);
-  return variable_or("SLURMD_NODENAME", host.data());
-}
+std::string node_name() { return environment_value("SLURMD_NODENAME", host_name()); }
 
 void await_file(const fs::path& path, Millis deadline, const std::function<bool()>& is_there) {
   for (Millis pause = 10;; pause = std::min(2 * pause, kSecond)) {
@@ -87,7 +77,7 @@ int guard(pid_t slave, const SharedFolder& folder, const sigset_t& signals) {
 int run_on_node(const SharedFolder& folder, Millis file_delay) {
   const Millis deadline = steady_clock() + file_delay;
   await_file(folder.order_file(), deadline, [&] { return fs::exists(folder.order_file()); });
-  const Json claim{{"node", node_name()}, {"job", variable_or("SLURM_JOB_ID", "")}};
+  const Json claim{{"node", node_name()}, {"job", environment_value("SLURM_JOB_ID")}};
   if (!folder.publish(0, dump_json(claim))) fail("the attempt has been claimed already, or given up");
   JournalWriter journal([&folder, number = std::size_t{1}](const std::string& line, bool) mutable {
     if (!folder.publish(number++, line)) fail("the master has given the attempt up");

@@ -8,6 +8,7 @@
 
 #include "base/error.hpp"
 #include "base/moves.hpp"
+#include "spool/mounts.hpp"
 #include "spool/move.hpp"
 
 namespace etl {
@@ -85,12 +86,6 @@ class Mover {
   std::vector<Move>& moves_;
   std::set<fs::path> to_sync_;
 };
-
-std::uint64_t mount_of(const fs::path& path) {
-  struct statx status{};
-  if (::statx(AT_FDCWD, path.c_str(), 0, STATX_MNT_ID, &status) != 0) fail_errno("cannot look at {}", path.native());
-  return status.stx_mnt_id;
-}
 
 }  // namespace
 

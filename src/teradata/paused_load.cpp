@@ -3,18 +3,15 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
-#include <cstdlib>
 #include <set>
 
+#include "base/machine.hpp"
 #include "base/text.hpp"
 
 namespace etl::data {
 namespace {
 
-std::string this_attempt() {
-  const char* attempt = std::getenv("ETL_ATTEMPT");
-  return attempt != nullptr ? attempt : "";
-}
+std::string this_attempt() { return environment_value("ETL_ATTEMPT"); }
 
 std::string state_of(const fs::path& path) {
   if (!fs::is_regular_file(path)) return {};

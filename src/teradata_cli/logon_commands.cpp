@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "base/json.hpp"
+#include "base/saved_text.hpp"
 #include "home/owner.hpp"
 #include "home/settings.hpp"
 #include "ice_code/logon_line.hpp"
@@ -42,8 +43,8 @@ std::string ask_password() {
     const char* typed = ::getpass("Password: ");
     return typed != nullptr ? typed : "";
   }
-  const std::string text = read_all(STDIN_FILENO, "standard input", kLargestLogonFile);
-  return std::string(without_bom(std::string_view(text).substr(0, text.find_last_not_of("\r\n") + 1)));
+  const std::string text = saved_text(read_all(STDIN_FILENO, "standard input", kLargestLogonFile), "standard input");
+  return text.substr(0, text.find_last_not_of('\n') + 1);
 }
 
 void write_with_mode(const fs::path& path, std::string_view bytes, mode_t mode) {

@@ -238,14 +238,4 @@ bool is_bteq(std::string_view text) try {
 
 std::vector<BteqCommand> parse_bteq(std::string_view text) { return BteqParser(text).parse(); }
 
-std::vector<Statement> bteq_statements(std::string_view text) {
-  std::vector<Statement> statements;
-  for (BteqCommand& command : parse_bteq(text)) {
-    for (Statement& statement : command.statements) {
-      if (!statement.controls_transaction()) statements.push_back(std::move(statement));
-    }
-  }
-  return statements;
-}
-
 }  // namespace etl::data

@@ -57,7 +57,5 @@ struct BteqCommand {
 bool is_bteq(std::string_view text);
 // The text is UTF-8, and must outlive the result. Throws, with the line, for what is malformed or not supported.
 std::vector<BteqCommand> parse_bteq(std::string_view text);
-// All of its SQL, whether or not it is reached, without what only begins and ends transactions.
-std::vector<Statement> bteq_statements(std::string_view text);
 
 }  // namespace etl::data

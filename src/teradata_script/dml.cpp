@@ -1,6 +1,7 @@
 #include "teradata_script/dml.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <span>
 
 #include "base/text.hpp"
@@ -74,10 +75,8 @@ class DmlParser {
  private:
   std::string pattern_of(const std::string& format) {
     std::string pattern = to_upper(format);
-    for (const auto& [theirs, ours] : {std::pair{"Y4", "YYYY"}, {"B", " "}}) {
-      for (std::size_t at = 0; (at = pattern.find(theirs)) != std::string::npos;)
-        pattern.replace(at, std::string_view(theirs).size(), ours);
-    }
+    boost::replace_all(pattern, "Y4", "YYYY");
+    boost::replace_all(pattern, "B", " ");
     // A fraction may follow the seconds anyway.
     pattern = pattern.substr(0, std::min(pattern.find(".S("), pattern.find("DS(")));
     const auto fits = [&](Kind kind) { return pattern_fits(pattern, kind); };

@@ -1,16 +1,13 @@
 #include "transfer/curl.hpp"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "base/text.hpp"
-#include "home/network_settings.hpp"
 #include "version.hpp"
 
 namespace etl::transfer {
@@ -18,77 +15,7 @@ namespace {
 
 constexpr long kTransferBuffer = 512L * 1024;
 
-CurlLibrary load_libcurl() {
-  void* module = ::dlopen("libcurl.so.4", RTLD_NOW | RTLD_LOCAL);
-  if (module == nullptr) fail("cannot load libcurl: {}", ::dlerror());
-  const auto find = [&]<typename Function>(Function& function, const char* name) {
-    function = reinterpret_cast<Function>(::dlsym(module, name));
-    if (function == nullptr) fail("libcurl lacks {}", name);
-  };
-  CurlLibrary library{};
-  find(library.easy_init, "curl_easy_init");
-  find(library.easy_cleanup, "curl_easy_cleanup");
-  find(library.easy_reset, "curl_easy_reset");
-  find(library.easy_setopt, "curl_easy_setopt");
-  find(library.easy_getinfo, "curl_easy_getinfo");
-  find(library.easy_strerror, "curl_easy_strerror");
-  find(library.multi_init, "curl_multi_init");
-  find(library.multi_cleanup, "curl_multi_cleanup");
-  find(library.multi_add_handle, "curl_multi_add_handle");
-  find(library.multi_remove_handle, "curl_multi_remove_handle");
-  find(library.multi_perform, "curl_multi_perform");
-  find(library.multi_poll, "curl_multi_poll");
-  find(library.multi_info_read, "curl_multi_info_read");
-  find(library.slist_append, "curl_slist_append");
-  find(library.slist_free_all, "curl_slist_free_all");
-  find(library.url, "curl_url");
-  find(library.url_set, "curl_url_set");
-  find(library.url_get, "curl_url_get");
-  find(library.url_cleanup, "curl_url_cleanup");
-  find(library.free, "curl_free");
-  return library;
-}
-
 }  // namespace
-
-const CurlLibrary& libcurl() {
-  static const CurlLibrary library = load_libcurl();
-  return library;
-}
-
-Url Url::parse(const std::string& text) {
-  const std::unique_ptr<CURLU, decltype(&::curl_url_cleanup)> parsed(libcurl().url(), libcurl().url_cleanup);
-  if (text.find('\0') != std::string::npos ||
-      libcurl().url_set(parsed.get(), CURLUPART_URL, text.c_str(), 0) != CURLUE_OK)
-    fail("the address is not a URL");
-  const auto part = [&](CURLUPart which, unsigned flags) {
-    char* value = nullptr;
-    if (libcurl().url_get(parsed.get(), which, &value, flags) == CURLUE_URLDECODE)
-      fail("the address holds a control character");
-    const std::unique_ptr<char, decltype(&::curl_free)> owned(value, libcurl().free);
-    return std::string(value != nullptr ? value : "");
-  };
-  Url url{.scheme = part(CURLUPART_SCHEME, 0),
-          .host = part(CURLUPART_HOST, 0),
-          .path = part(CURLUPART_PATH, CURLU_URLDECODE),
-          .has_password = !part(CURLUPART_PASSWORD, 0).empty(),
-          .user = part(CURLUPART_USER, CURLU_URLDECODE)};
-  url.origin = fmt::format("{}://{}:{}", url.scheme, url.host, part(CURLUPART_PORT, CURLU_DEFAULT_PORT));
-  return url;
-}
-
-bool Url::on_this_host() const { return host == "localhost" || host == "[::1]" || is_loopback(host); }
-
-std::string url_escape(std::string_view text, std::string_view kept) {
-  std::string escaped;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    const bool plain = (byte < 128 && std::isalnum(byte) != 0) || c == '-' || c == '.' || c == '_' || c == '~' ||
-                       kept.find(c) != std::string_view::npos;
-    escaped += plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
-  }
-  return escaped;
-}
 
 Curl::Curl()
     : connections_(libcurl().multi_init(), libcurl().multi_cleanup),

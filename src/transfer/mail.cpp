@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/mail_address.hpp"
 #include "base/text.hpp"
 #include "transfer/curl.hpp"
 
@@ -16,9 +17,7 @@ void Mail::attach(const fs::path& file) {
 }
 
 void check_address(const std::string& address) {
-  const bool plain = std::ranges::all_of(address, [](char c) { return c > ' ' && c < 127; });
-  if (!plain || std::ranges::count(address, '@') != 1 || address.find_first_of("<>,;\"()") != std::string::npos)
-    fail(R"("{}" is not a bare address such as ops@example.com)", escape_bytes(address));
+  if (!is_bare_address(address)) fail(R"("{}" is not a bare address such as ops@example.com)", escape_bytes(address));
 }
 
 void send_mail(const std::string& url, const Access& access, const Mail& mail) {

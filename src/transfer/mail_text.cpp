@@ -1,10 +1,10 @@
 #include <fmt/chrono.h>
 
 #include <algorithm>
-#include <boost/beast/core/detail/base64.hpp>
 #include <ctime>
 #include <random>
 
+#include "base/codings.hpp"
 #include "base/text.hpp"
 #include "transfer/mail.hpp"
 
@@ -54,17 +54,13 @@ std::string body_text(std::string_view text) {
 }
 
 std::string attachment_part(const Attachment& attachment) {
-  namespace base64 = boost::beast::detail::base64;
-  constexpr std::size_t kBytesInLine = 57;
+  constexpr std::size_t kLineLength = 76;
   std::string part = fmt::format(
       "Content-Type: application/octet-stream\r\nContent-Disposition: attachment;\r\n filename*=utf-8''{}\r\n"
       "Content-Transfer-Encoding: base64\r\n\r\n",
       url_escape(attachment.name));
-  std::array<char, base64::encoded_size(kBytesInLine)> line{};
-  for (std::size_t at = 0; at < attachment.bytes.size(); at += kBytesInLine) {
-    const std::size_t size = std::min(kBytesInLine, attachment.bytes.size() - at);
-    part.append(line.data(), base64::encode(line.data(), attachment.bytes.data() + at, size)) += "\r\n";
-  }
+  const std::string text = to_base64(attachment.bytes);
+  for (std::size_t at = 0; at < text.size(); at += kLineLength) part.append(text, at, kLineLength) += "\r\n";
   return part;
 }
 

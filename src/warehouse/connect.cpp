@@ -1,6 +1,5 @@
-#include <dlfcn.h>
 
-#include "base/process.hpp"
+#include "base/modules.hpp"
 #include "postgres/entry.hpp"
 #include "warehouse/odbc_connection.hpp"
 
@@ -9,11 +8,8 @@ namespace {
 
 // A module of its own, as libpq and OpenSSL take longer to load than a small step takes to run.
 std::unique_ptr<Connection> connect_postgres(const DataSource& source, const ConnectionSettings& settings) {
-  const fs::path path = install_prefix() / "lib/etlauto/postgres.so";
-  void* module = ::dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  void* entry = module != nullptr ? ::dlsym(module, "etl_connect_postgres") : nullptr;
-  if (entry == nullptr) fail("cannot load the PostgreSQL module: {}", ::dlerror());
-  return std::unique_ptr<Connection>(reinterpret_cast<decltype(&etl_connect_postgres)>(entry)(source, settings));
+  const auto open = module_function<decltype(etl_connect_postgres)>("postgres.so", "etl_connect_postgres", RTLD_NOW);
+  return std::unique_ptr<Connection>(open(source, settings));
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include <cstdlib>
 
 #include "base/error.hpp"
+#include "base/saved_text.hpp"
 #include "base/text.hpp"
 
 namespace etl::data {
@@ -48,9 +49,8 @@ std::string read_secret(const fs::path& path, bool check_mode) {
   if (check_mode && (::fstat(file.get(), &status) != 0 || (status.st_mode & 077) != 0)) {
     fail("others can open the password file {0}; run: chmod 600 {0}", path.native());
   }
-  const std::string content = read_all(file.get(), path, kLongestPassword);
-  const std::string_view text = without_bom(content);
-  return std::string(text.substr(0, text.find_last_not_of("\r\n") + 1));
+  const std::string text = saved_text(read_all(file.get(), path, kLongestPassword), path.native());
+  return text.substr(0, text.find_last_not_of('\n') + 1);
 }
 
 std::string read_password(const ConnectionSettings& settings) {

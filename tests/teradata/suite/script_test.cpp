@@ -76,8 +76,11 @@ std::string said_of(std::string_view tool, const std::string& script) try {
 
 TEST(BteqScript, ListsItsStatementsWithTheirLines) {
   std::vector<std::string> found;
-  for (const Statement& statement : bteq_statements(kBteq))
-    found.push_back(fmt::format("{} {}", statement.line, statement.words[0]));
+  for (const BteqCommand& command : parse_bteq(kBteq)) {
+    for (const Statement& statement : command.statements) {
+      if (!statement.controls_transaction()) found.push_back(fmt::format("{} {}", statement.line, statement.words[0]));
+    }
+  }
   EXPECT_THAT(found, testing::ElementsAre("6 UPDATE", "10 DELETE", "11 MODIFY"));
   EXPECT_THAT(said_of("bteq", kBteq), Not(HasSubstr("hunter2")));
 }
