@@ -241,11 +241,12 @@ bool survives_as_number(std::string_view text) {
 
 char* write_decimal(std::int64_t value, int scale, char* out) {
   if (value < 0) *out++ = '-';
-  const std::int64_t magnitude = std::abs(value);
-  out = std::to_chars(out, out + kMaxNarrowDigits + 1, magnitude / kPowersOfTen[scale]).ptr;
+  const std::uint64_t magnitude = value < 0 ? 0 - static_cast<std::uint64_t>(value) : value;
+  const auto unit = static_cast<std::uint64_t>(kPowersOfTen[scale]);
+  out = std::to_chars(out, out + kMaxNarrowDigits + 1, magnitude / unit).ptr;
   if (scale == 0) return out;
   // The added one keeps the fraction's leading zeros, and its place becomes the point.
-  char* const end = std::to_chars(out, out + scale + 1, magnitude % kPowersOfTen[scale] + kPowersOfTen[scale]).ptr;
+  char* const end = std::to_chars(out, out + scale + 1, magnitude % unit + unit).ptr;
   *out = '.';
   return end;
 }
