@@ -4,13 +4,14 @@
 
 #include "intake/message_folder.hpp"
 #include "intake/precheck.hpp"
+#include "ipc/nudge.hpp"
 #include "spool/move.hpp"
 
 namespace etl {
 namespace {
 
 constexpr Millis kRescanInterval = 2 * kSecond;
-// For what only the master can change: it is down, or an attempt must end first.
+// For what only the master can change: it is down, or is moving the files.
 constexpr Millis kAskAgainAfter = 100;
 constexpr std::size_t kDeliveriesPerRequest = 256;
 
@@ -20,11 +21,15 @@ class Receiver {
   explicit Receiver(Daemon& daemon)
       : master_(daemon.home()),
         timer_(daemon.loop(), [this] { pass(); }),
-        correction_timer_(daemon.loop(), [this] { watch_attempts(); }),
         inbox_(daemon, daemon.home().area(Area::Receive), master_, timer_),
         messages_(daemon, master_, timer_),
         precheck_(Precheck::if_wanted(daemon, master_, timer_)) {
     check_one_file_system(daemon.home());
+    // A retry may follow soon, and the correction should come before it.
+    daemon.loop().on_signal(kNudgeSignal, [this] {
+      corrections_.clear();
+      timer_.ring_within(0);
+    });
     timer_.ring_within(0);
   }
 
@@ -43,6 +48,7 @@ class Receiver {
     try {
       if (precheck_) precheck_->pass(rescan);
       inbox_.refresh(rescan);
+      if (rescan && !attempts_go_on()) corrections_.clear();
       offer_all();
       report();
       messages_.pass(rescan);
@@ -70,23 +76,16 @@ class Receiver {
     corrections_[arrival.file_name()] = {
         {arrival.name().source, arrival.name().digits}, whole.checked.identity(), reason};
     inbox_.note_waiting(arrival, {reason, true});
-    correction_timer_.ring_within(kAskAgainAfter);
   }
 
-  // A retry may follow soon, and the correction should come before it. The master answers from memory.
-  void watch_attempts() {
-    if (corrections_.empty()) return;
+  // Those that corrections wait for, in case the master's nudge did not reach us.
+  bool attempts_go_on() {
+    if (corrections_.empty()) return true;
     std::set<Run> runs;
     for (const auto& entry : corrections_) runs.insert(entry.second.run);
     Json arguments;
     for (const auto& [source, digits] : runs) arguments["runs"].push_back({{"source", source}, {"date", digits}});
-    try {
-      if (master_.call("intake.running", arguments) == true) return correction_timer_.ring_within(kAskAgainAfter);
-    } catch (const MasterUnavailable&) {
-      has_reported_ = true;
-    }
-    corrections_.clear();
-    timer_.ring_within(0);
+    return master_.call("intake.running", arguments) == true;
   }
 
   void send(const std::vector<Inbox::Whole>& offers) {
@@ -130,7 +129,6 @@ class Receiver {
 
   MasterClient master_;
   Timer timer_;
-  Timer correction_timer_;
   Inbox inbox_;
   MessageFolder messages_;
   std::unique_ptr<Precheck> precheck_;

@@ -6,6 +6,8 @@
 #include "base/error.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "ipc/instance_lock.hpp"
+#include "ipc/nudge.hpp"
 #include "schedule/plan.hpp"
 #include "store/delivery_table.hpp"
 
@@ -68,10 +70,17 @@ Json IntakeDesk::admit(const Json& arguments) {
       waiting_.erase(escape_bytes(delivery.control.name));
     } else {
       correction = true;
+      awaited_.insert({*site_.catalog().job_of_source(delivery.source), *delivery.date});
     }
     answers.push_back({{"reason", reason}, {"correction", correction}});
   }
   return answers;
+}
+
+void IntakeDesk::nudge_receiver() {
+  const auto ended = std::erase_if(awaited_, [&](RunKey key) { return site_.world().status(key) != Status::Running; });
+  if (std::exchange(knows_awaited_, true) && ended == 0) return;
+  if (const auto receiver = InstanceLock::ready_holder(site_.home, "etlrecv")) ::kill(*receiver, kNudgeSignal);
 }
 
 bool IntakeDesk::assign_job(Delivery& delivery) const {

@@ -23,6 +23,8 @@ class IntakeDesk {
   Json describe_sources(const Json& arguments) const;
   Json admit(const Json& arguments);
   Json report(const Json& arguments);
+  // After a commit: tells etlrecv if an attempt that a correction waits for has ended.
+  void nudge_receiver();
 
   Json accept(const Json& arguments, const Caller& caller);
   // Why a delivery that has begun to arrive is not admitted, or why the last one was set aside.
@@ -48,6 +50,8 @@ class IntakeDesk {
   Spooler& spooler_;
   std::map<std::string, Waiting> waiting_;  // by control file
   std::set<std::string> announced_;         // waiting and stray files that have had their event
+  std::set<RunKey> awaited_;                // running, with a correction in `receive`
+  bool knows_awaited_ = false;              // a new master does not know what the last one told etlrecv
 };
 
 }  // namespace etl

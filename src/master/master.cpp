@@ -60,6 +60,7 @@ class Master {
     if (!attempts_) return;
     for (auto& [reply, line] : std::exchange(replies_, {})) reply(std::move(line));
     attempts_->act();
+    desk_.nudge_receiver();
     set_timer();
   }
 
