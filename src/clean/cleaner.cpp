@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "home/settings.hpp"
 #include "ipc/master_client.hpp"
+#include "schedule/run_book.hpp"
 #include "step/protocol.hpp"
 #include "store/definition_table.hpp"
 #include "store/schema.hpp"
@@ -45,6 +46,7 @@ class Cleaner {
   Json run() {
     clean_folders();
     clean_daemon_logs();
+    clean_loaders_scratch();
     clean_history();
     if (!dry_run_) clean_ledger();
     return std::move(report_);
@@ -106,6 +108,21 @@ class Cleaner {
       const std::string name = file.stem();
       const bool ours = name.starts_with("etl") && file.extension() == ".log";
       if (ours && expired(name.substr(name.rfind('_') + 1), settings_.keep_daemon_logs)) remove_and_report(file);
+    }
+  }
+
+  // A Teradata loader that is killed leaves its tmp/load-<start>-<pid>, with the rows that it rejected.
+  void clean_loaders_scratch() {
+    constexpr int kLongestLoadByHand = 7;
+    const Instant before = store_->number(
+        "SELECT min(coalesce(min(started), ?1), ?1) FROM runs r INDEXED BY runs_unfinished CROSS JOIN attempts USING "
+        "(job_id, date) WHERE r.status IN ('waiting', 'running', 'failed') AND ended IS NULL",
+        zone_.at(today_ - kLongestLoadByHand));
+    for (const fs::path& folder : children(home_.tmp())) {
+      const std::string name = folder.filename();
+      const auto words = split(name, '-');
+      const bool ours = words.size() == 3 && words[0] == "load" && words[1].size() == 13 && all_digits(words[2]);
+      if (ours && parse_integer(words[1]).value_or(before) < before) remove_and_report(folder);
     }
   }
 
@@ -183,30 +200,47 @@ class Cleaner {
     for (auto& [kind, rest] : rows) remove_rows(kind, rest, 1);
   }
 
+  // A connection that fails is not tried again in this pass, and holds up no other's ledger.
   void clean_ledger() {
-    while (!stopping_) {
-      Json request{{"home", home_.root().native()}, {"home_id", read_home_id(*store_)}};
+    Json failed = Json::object();
+    for (Json last = Json::array({-1, ""}); !stopping_;) {
+      Json runs;
       Json keys;
-      for (Query row = store_->query("SELECT job_id, name, date FROM cleaned_runs JOIN jobs ON id = job_id LIMIT ?",
-                                     kRowsPerRequest);
+      for (Query row = store_->query("SELECT job_id, name, date FROM cleaned_runs JOIN jobs ON id = job_id WHERE "
+                                     "(job_id, date) > (?, ?) ORDER BY job_id, date LIMIT ?",
+                                     last[0].get<std::int64_t>(), last[1].get<std::string>(), kRowsPerRequest);
            row.next();) {
         keys.push_back(Json::array({row.integer(0), row.text(2)}));
-        request["runs"].push_back({{"job", row.text(1)}, {"date", row.text(2)}});
+        runs.push_back({{"job", row.text(1)}, {"date", row.text(2)}});
       }
-      if (keys.empty()) return;
-      const Fd answer = memory_file();
-      const Finished step = run_program(
-          {.argv = {etlstep_program(), "forget"}, .descriptors = {{kStepAnswerFd, answer.get()}}}, dump_json(request));
-      Json result = Json::parse(read_memory_file(answer), nullptr, false);
-      if (result.is_discarded())
-        result = {{"removed", 0},
-                  {"problems", Json::array({"etlstep " + describe_exit(step.status) + ": " + step.err})}};
-      report_["ledger_rows"] = report_["ledger_rows"].get<std::int64_t>() + result["removed"].get<std::int64_t>();
-      for (const Json& problem : result["problems"]) report_["problems"].push_back(problem);
-      // The runs stay listed, so the next pass tries again.
-      if (!result["problems"].empty()) return;
-      ask("clean.ledger", {{"runs", keys}});
+      if (keys.empty() || !forget(runs, failed)) break;
+      // Otherwise the runs stay listed, so the next pass tries again.
+      if (failed.empty()) ask("clean.ledger", {{"runs", keys}});
+      last = keys.back();
     }
+    for (const auto& [name, problem] : failed.items())
+      report_["problems"].push_back(fmt::format("connection {}: {}", name, problem.get<std::string>()));
+  }
+
+  // Adds to `failed`, which has a problem for each connection. False if etlstep gave no answer.
+  bool forget(const Json& runs, Json& failed) {
+    // One of these dates may have been rerun since it was listed, and that run's generation tells when it began.
+    const Json request{{"home", home_.root().native()},
+                       {"home_id", read_home_id(*store_)},
+                       {"runs", runs},
+                       {"generation_limit", kFirstGenerationAfterCleaning + zone_.at(today_ - 1) + kHour},
+                       {"left_out", failed}};
+    const Fd answer = memory_file();
+    const Finished step = run_program(
+        {.argv = {etlstep_program(), "forget"}, .descriptors = {{kStepAnswerFd, answer.get()}}}, dump_json(request));
+    const Json result = Json::parse(read_memory_file(answer), nullptr, false);
+    if (result.is_discarded()) {
+      report_["problems"].push_back("etlstep " + describe_exit(step.status) + ": " + step.err);
+      return false;
+    }
+    report_["ledger_rows"] = report_["ledger_rows"].get<std::int64_t>() + result["removed"].get<std::int64_t>();
+    failed.update(result["problems"]);
+    return true;
   }
 
   const Home& home_;

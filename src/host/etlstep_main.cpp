@@ -88,15 +88,17 @@ void check(const Json& given) {
 void forget(const Json& given) {
   const Home home(given.at("home").get<std::string>());
   std::vector<RunName> runs;
-  for (const Json& run : given.at("runs")) runs.push_back({run.at("job"), run.at("date")});
+  for (const Json& run : given.at("runs"))
+    runs.push_back({run.at("job"), run.at("date"), given.at("generation_limit")});
   std::int64_t removed = forget_markers(home, runs);
-  std::vector<std::string> problems;
+  std::map<std::string, std::string> problems;
   for (const auto& [name, connection] : Settings::load(home).connections) {
-    if (runs.empty() || (connection.embedded() && !fs::exists(connection.embedded_file))) continue;
+    if (given.at("left_out").contains(name) || (connection.embedded() && !fs::exists(connection.embedded_file)))
+      continue;
     try {
       removed += forget_in_ledger(*connect(connection), given.at("home_id"), runs);
     } catch (const Error& error) {
-      problems.push_back(fmt::format("connection {}: {}", name, error.what()));
+      problems[name] = error.what();
     }
   }
   Json result;

@@ -1,5 +1,6 @@
 #include "host/markers.hpp"
 
+#include "base/text.hpp"
 #include "rows/values.hpp"
 #include "step/shared_files.hpp"
 
@@ -39,8 +40,13 @@ std::int64_t forget_markers(const Home& home, const std::vector<RunName>& runs) 
   std::int64_t removed = 0;
   for (const RunName& run : runs) {
     for (const bool shared : {false, true}) {
-      const auto entries = static_cast<std::int64_t>(fs::remove_all(run_folder(home, run, shared)));
-      removed += std::max<std::int64_t>(entries - 1, 0);
+      const fs::path folder = run_folder(home, run, shared);
+      std::error_code absent_or_in_use;
+      for (const fs::directory_entry& marker : fs::directory_iterator(folder, absent_or_in_use)) {
+        const std::string name = marker.path().filename();
+        if (parse_integer(split(name, '.')[0]) < run.generation_limit && fs::remove(marker)) ++removed;
+      }
+      fs::remove(folder, absent_or_in_use);
     }
   }
   return removed;
