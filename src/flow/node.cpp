@@ -22,8 +22,8 @@ void Node::guard(const std::function<void()>& work) {
     if (state_ == State::Waiting) began_ = std::chrono::steady_clock::now();
     ended_ = std::chrono::steady_clock::now();
     state_ = State::Failed;
-    first_error_ = error.what();
-    throw StepError(fmt::format("step \"{}\": {}", step_.name, error.what()));
+    first_error_ = dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of memory" : error.what();
+    throw StepError(fmt::format("step \"{}\": {}", step_.name, first_error_));
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "flow/pieces.hpp"
 #include "flow/text_files.hpp"
 #include "flow_files/escapes.hpp"
 
@@ -82,6 +83,11 @@ Schema ReadDocuments::bind(Binding& binding) {
   return output;
 }
 
+// The document would otherwise be copied for each of its records.
+void ReadDocuments::prune(const std::vector<Needs>& outputs, Needs& input, std::vector<Needs>& /*sides*/) {
+  passed_.assign(outputs[0].begin(), outputs[0].begin() + std::ssize(input));
+}
+
 void ReadDocuments::push(const Chunk& chunk, Port& port) {
   input_ = &chunk;
   port_ = &port;
@@ -117,8 +123,8 @@ bool ReadDocuments::deliver(DocumentRows::Block& block) {
   if (!file_field_.empty()) rows.columns.push_back(repeated(kText, Cell::of_bytes(document_.name()), rows.rows));
   if (!field_is_content_) port_->count("read", static_cast<std::int64_t>(rows.rows));
   if (input_ != nullptr) {
-    const Chunk sources = take(*input_, block.sources);
-    port_->emit(beside(sources, rows), sources, block.faults);
+    reject_sources(*input_, block.sources, block.faults, *port_);
+    emit_beside_sources(only_needed(*input_, passed_), block.sources, rows, block.faults, *port_);
   } else {
     if (!block.faults.empty()) reject_from_file(block);
     port_->emit(block.faults.empty() ? rows : block.faults.spare(rows));

@@ -14,6 +14,7 @@ namespace etl::flow {
 class ReadDocuments : public Operator {
  public:
   Schema bind(Binding& binding) final;
+  void prune(const std::vector<Needs>& outputs, Needs& input, std::vector<Needs>& sides) final;
   void push(const Chunk& chunk, Port& port) final;
   void finish(Port& port) final;
 
@@ -50,6 +51,7 @@ class ReadDocuments : public Operator {
   Document document_;
   std::int64_t count_ = 0;  // of its records
   const Chunk* input_ = nullptr;
+  Needs passed_;  // of the input's fields
   Port* port_ = nullptr;
 };
 

@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "base/text.hpp"
+#include "flow/pieces.hpp"
 #include "flow_script/duktape.hpp"
 
 namespace etl::flow {
@@ -90,20 +91,20 @@ void ScriptRows::add(std::uint32_t source_row, const std::vector<Cell>& cells) {
 void ScriptRows::flush() {
   if (sources_.empty()) return;
   const Chunk made = builder_.take();
-  Chunk rows{sources_.size(), std::vector<ColumnPtr>(output_.size())};
-  for (std::size_t i = 0; i < written_.size(); ++i) rows.columns[written_[i]] = made.columns[i];
-  const bool one_for_one =
-      input_ != nullptr && sources_.size() == input_->rows && std::ranges::adjacent_find(sources_) == sources_.end();
-  for (std::size_t i = 0; i < output_.size(); ++i) {
-    if (rows.columns[i]) continue;
-    if (input_ == nullptr) {
-      rows.columns[i] = repeated(output_[i].type, {}, rows.rows);
-    } else {
-      rows.columns[i] = one_for_one ? input_->columns[i] : take(*input_->columns[i], sources_);
+  const RowList sources = std::exchange(sources_, {});
+  Chunk passed = input_ != nullptr ? *input_ : Chunk{};
+  passed.columns.resize(output_.size());
+  for (const std::size_t position : written_) passed.columns[position] = nullptr;
+  const bool one_for_one = sources.size() == passed.rows && std::ranges::adjacent_find(sources) == sources.end();
+  for (const Piece piece : one_for_one ? std::vector<Piece>{{0, passed.rows}} : pieces_to_take(passed, sources)) {
+    Chunk rows = one_for_one ? passed : take(passed, piece.of(sources));
+    const Chunk own = piece.of(made);
+    for (std::size_t i = 0; i < written_.size(); ++i) rows.columns[written_[i]] = own.columns[i];
+    for (std::size_t i = 0; i < output_.size(); ++i) {
+      if (!rows.columns[i]) rows.columns[i] = repeated(output_[i].type, {}, rows.rows);
     }
+    port_->emit(rows);
   }
-  sources_.clear();
-  port_->emit(rows);
 }
 
 bool is_name_character(char c) {

@@ -4,6 +4,7 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "flow/pieces.hpp"
 #include "flow/registry.hpp"
 #include "flow_tables/operators.hpp"
 #include "flow_tables/query_columns.hpp"
@@ -46,7 +47,6 @@ class TableLookup final : public Operator {
     const std::vector<const std::uint32_t*> places = find(keys, faults, port);
     RowList kept;
     RowList sources;
-    auto found = std::make_shared<Column>(kBoolean, 0);
     for (std::uint32_t row = 0; row < chunk.rows; ++row) {
       if (places[row] == nullptr) continue;
       const std::uint32_t place = *places[row];
@@ -55,18 +55,29 @@ class TableLookup final : public Operator {
       } else if (place != kMissing || plan_.missing == LookupPlan::Missing::Keep) {
         kept.push_back(row);
         sources.push_back(place);
-        found->add(Cell::of_number(place != kMissing ? 1 : 0));
       }
     }
     port.reject(chunk, faults);
-    Chunk out = kept.size() == chunk.rows ? chunk : take(chunk, kept);
-    for (const Column& column : values_) out.columns.push_back(take(column, sources));
-    if (!plan_.found_field.empty()) out.columns.push_back(std::move(found));
-    port.emit(out);
+    const auto bytes = [&](Piece piece) {
+      std::size_t sum = 0;
+      for (const Column& column : values_) sum += bytes_taken(column, piece.of(sources));
+      return sum;
+    };
+    for (const Piece piece : cut_into_pieces(kept.size(), bytes))
+      port.emit(extended(piece.count == chunk.rows ? chunk : take(chunk, piece.of(kept)), piece.of(sources)));
   }
 
  private:
   static constexpr std::uint32_t kMissing = 0;  // the row of the defaults
+
+  Chunk extended(Chunk rows, RowSpan places) const {
+    for (const Column& column : values_) rows.columns.push_back(take(column, places));
+    if (plan_.found_field.empty()) return rows;
+    auto found = std::make_shared<Column>(kBoolean, 0);
+    for (const std::uint32_t place : places) found->add(Cell::of_number(place != kMissing ? 1 : 0));
+    rows.columns.push_back(std::move(found));
+    return rows;
+  }
 
   void forget() {
     places_.clear();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "flow/pieces.hpp"
 #include "flow/registry.hpp"
 #include "operators/setting_fields.hpp"
 
@@ -39,6 +40,11 @@ class Calculate final : public Operator {
   }
 
   void push(const Chunk& chunk, Port& port) override {
+    pace_.feed(chunk, [&](const Chunk& some) { return calculate(some, port); });
+  }
+
+ private:
+  Chunk calculate(const Chunk& chunk, Port& port) const {
     Chunk rows = chunk;
     Faults faults;
     for (std::size_t i = 0; i < work_.size(); ++i) {
@@ -46,9 +52,9 @@ class Calculate final : public Operator {
       faults.blame(assignments_[i].name);
     }
     port.emit(rows, chunk, faults);
+    return rows;
   }
 
- private:
   struct Work {
     BoundExpression value;
     std::size_t position;
@@ -57,6 +63,7 @@ class Calculate final : public Operator {
 
   std::vector<Assignment> assignments_;
   std::vector<Work> work_;
+  Pace pace_;
 };
 
 const OperatorKind kCalculate(kind_of<Calculate>("calculate", {}));

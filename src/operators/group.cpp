@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "flow/pieces.hpp"
 #include "flow/registry.hpp"
 #include "operators/group_operator.hpp"
 #include "operators/keys.hpp"
@@ -81,7 +82,7 @@ class GroupKeepingRows final : public Group {
     const std::size_t closed = groups_->size() - 1;
     const std::size_t done = std::ranges::find(numbers, closed) - numbers.begin();
     numbers.resize(done);
-    if (closed > 0) port.emit(beside(slice(rows, 0, done), take(close(closed, port), numbers)));
+    if (closed > 0) emit_with_totals(slice(rows, 0, done), close(closed, port), numbers, port);
     waiting_->add(slice(rows, done, rows.rows - done));
   }
 
@@ -90,6 +91,11 @@ class GroupKeepingRows final : public Group {
   }
 
  private:
+  static void emit_with_totals(const Chunk& rows, const Chunk& totals, const RowList& groups, Port& port) {
+    for (const Piece piece : pieces_to_take(totals, groups))
+      port.emit(beside(piece.of(rows), take(totals, piece.of(groups))));
+  }
+
   // Emits the rows that waited, which are of the first group, and returns the totals.
   Chunk close(std::size_t count, Port& port) {
     Chunk totals = groups_->results(0, count);
@@ -97,7 +103,7 @@ class GroupKeepingRows final : public Group {
     groups_->drop_first(count);
     for (std::size_t i = 0; i < waiting_->size(); ++i) {
       const Chunk rows = waiting_->take(i);
-      port.emit(beside(rows, take(totals, RowList(rows.rows, 0))));
+      emit_with_totals(rows, totals, RowList(rows.rows, 0), port);
     }
     waiting_->clear();
     return totals;

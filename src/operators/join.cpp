@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "flow/pieces.hpp"
 #include "flow/registry.hpp"
 #include "operators/matching.hpp"
 
@@ -69,7 +70,7 @@ class Join final : public MatchingOperator {
   Chunk keep(const Chunk& side) const override { return taken_.evaluate_or_fail(side); }
   void adopt(const SideTable& table) override { side_matched_.assign(table.rows.rows, false); }
 
-  Chunk side_rows(const SideTable& table, const RowList& rows) const {
+  Chunk side_rows(const SideTable& table, RowSpan rows) const {
     Chunk side = table.rows;
     side.columns.pop_back();
     return take(side, rows);
@@ -95,7 +96,7 @@ class Join final : public MatchingOperator {
       if (own.size() + candidates.size() > most_pairs) flush();
       for (std::size_t first = 0; candidates.size() > most_pairs && first < candidates.size(); first += most_pairs) {
         const auto some = std::span(candidates).subspan(first, std::min(most_pairs, candidates.size() - first));
-        test_pairs(rows, RowList(some.size(), row), {some.begin(), some.end()}, table, faults);
+        test_pairs(rows, RowList(some.size(), row), some, table, faults);
       }
       for (const std::uint32_t other : candidates) {
         if (own.size() == most_pairs) flush();
@@ -107,14 +108,25 @@ class Join final : public MatchingOperator {
     port.reject(rows, faults);
   }
 
-  // Null if there is no condition.
-  ColumnPtr test_pairs(const Chunk& rows, const RowList& own, const RowList& others, const SideTable& table,
-                       Faults& faults) const {
-    if (!condition_) return nullptr;
-    Faults of_pairs;
-    ColumnPtr holds = condition_->evaluate(beside(take(rows, own), side_rows(table, others)), of_pairs);
-    for (const auto& [pair, fault] : of_pairs.rows()) {
-      if (others[pair] != kNoRow) faults.add(own[pair], fault);
+  static std::vector<Piece> pieces_of_pairs(const Chunk& rows, RowSpan own, const Chunk& side, RowSpan others) {
+    return cut_into_pieces(own.size(), [&](Piece piece) {
+      return bytes_taken(rows, piece.of(own)) + bytes_taken(side, piece.of(others));
+    });
+  }
+
+  // Whether the condition holds for each; empty if there is none.
+  std::vector<std::int64_t> test_pairs(const Chunk& rows, RowSpan own, RowSpan others, const SideTable& table,
+                                       Faults& faults) const {
+    std::vector<std::int64_t> holds;
+    if (!condition_) return holds;
+    for (const Piece piece : pieces_of_pairs(rows, own, table.rows, others)) {
+      Faults of_pairs;
+      const ColumnPtr truths =
+          condition_->evaluate(beside(take(rows, piece.of(own)), side_rows(table, piece.of(others))), of_pairs);
+      holds.insert(holds.end(), truths->numbers(), truths->numbers() + piece.count);
+      for (const auto& [pair, fault] : of_pairs.rows()) {
+        if (others[piece.first + pair] != kNoRow) faults.add(own[piece.first + pair], fault);
+      }
     }
     return holds;
   }
@@ -122,12 +134,12 @@ class Join final : public MatchingOperator {
   // Delivers the pairs that hold, and empties the lists.
   void settle(const Chunk& rows, RowList& own, RowList& others, const SideTable& table, std::vector<bool>& matched,
               Faults& faults, Port& port) {
-    const ColumnPtr holds = test_pairs(rows, own, others, table, faults);
+    const std::vector<std::int64_t> holds = test_pairs(rows, own, others, table, faults);
     std::size_t count = 0;
     for (std::size_t pair = 0; pair < own.size(); ++pair) {
       const bool alone = others[pair] == kNoRow;
       const bool first = !matched[own[pair]];
-      if ((!alone && holds && holds->number(pair) == 0) || (!faults.empty() && faults.has(own[pair]))) continue;
+      if ((!alone && condition_ && holds[pair] == 0) || (!faults.empty() && faults.has(own[pair]))) continue;
       if (!alone) matched[own[pair]] = side_matched_[others[pair]] = true;
       if (alone ? !first : style_ == Style::Anti || (style_ == Style::Semi && !first)) continue;
       own[count] = own[pair];
@@ -135,11 +147,18 @@ class Join final : public MatchingOperator {
     }
     own.resize(count);
     others.resize(count);
-    const bool each_once = count == rows.rows && std::ranges::adjacent_find(own) == own.end();
-    const Chunk left = each_once ? rows : take(rows, own);
-    deliver(only_filters() ? left : beside(left, side_rows(table, others)), own, port);
+    deliver_pairs(rows, own, others, table, port);
     own.clear();
     others.clear();
+  }
+
+  void deliver_pairs(const Chunk& rows, const RowList& own, const RowList& others, const SideTable& table, Port& port) {
+    const bool repeats = std::ranges::adjacent_find(own) != own.end();
+    for (const Piece piece :
+         pieces_of_pairs(repeats ? rows : Chunk{}, own, only_filters() ? Chunk{} : table.rows, others)) {
+      const Chunk left = !repeats && piece.count == rows.rows ? rows : take(rows, piece.of(own));
+      deliver(only_filters() ? left : beside(left, side_rows(table, piece.of(others))), piece.copy_of(own), port);
+    }
   }
 
   void leave(const SideTable& table, Port& port) override {

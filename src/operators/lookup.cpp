@@ -1,5 +1,6 @@
 // {"lookup": ["region"], "with": "cities", "on": ["city"]}: adds fields from the one row of the side that has the key.
 
+#include "flow/pieces.hpp"
 #include "flow/registry.hpp"
 #include "operators/literals.hpp"
 #include "operators/matching.hpp"
@@ -95,6 +96,12 @@ class Lookup final : public MatchingOperator {
       }
     }
     port.reject(rows, faults);
+    const std::vector<Piece> pieces = pieces_to_take(table.rows, found);
+    if (pieces.size() == 1) return extend(rows, kept, table, found, port);
+    for (const Piece piece : pieces) extend(rows, piece.copy_of(kept), table, piece.copy_of(found), port);
+  }
+
+  void extend(const Chunk& rows, const RowList& kept, const SideTable& table, const RowList& found, Port& port) {
     Chunk result = kept.size() == rows.rows ? rows : take(rows, kept);
     for (std::size_t i = 0; i < kept_fields_.size(); ++i) {
       const ColumnPtr& column = table.rows.columns[i];

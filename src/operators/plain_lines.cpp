@@ -4,6 +4,7 @@
 
 #include "expression/conversion.hpp"
 #include "formats/encoding.hpp"
+#include "formats/limits.hpp"
 #include "rows/numbers.hpp"
 
 namespace etl::flow {
@@ -80,7 +81,7 @@ void spell_chunk(const Chunk& chunk, const Schema& fields, const data::FileForma
                  data::RecordSpeller& speller) {
   std::size_t bytes = 0;
   for (const ColumnPtr& column : chunk.columns) bytes += column->holds_bytes() ? column->offsets()[chunk.rows] : 0;
-  const bool plain = has_plain_form(fields, format) && bytes < data::kMaxRecordBytes / 2;
+  const bool plain = has_plain_form(fields, format) && bytes < data::kLongestRecord / 2;
   std::vector<bool> special(chunk.rows, !plain);
   for (std::size_t i = 0; plain && i < fields.size(); ++i) {
     if (fields[i].type.kind > Kind::WideDecimal) mark_special_rows(*chunk.columns[i], chunk.rows, format, special);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/json.hpp"
+#include "flow/pieces.hpp"
 #include "flow/registry.hpp"
 #include "operators/literals.hpp"
 
@@ -45,7 +46,8 @@ class GivenRows final : public Operator {
 
   void finish(Port& port) override {
     if (rows_.rows == 0 || repeat_ == 0) return;
-    const std::size_t at_once = std::clamp<std::size_t>(chunk_rows_ / rows_.rows, 1, repeat_);
+    const std::size_t fitting = std::min(chunk_rows_ / rows_.rows, kMostPieceBytes / rows_.footprint());
+    const std::size_t at_once = std::clamp<std::size_t>(fitting, 1, repeat_);
     RowList order(at_once * rows_.rows);
     for (std::size_t i = 0; i < order.size(); ++i) order[i] = i % rows_.rows;
     const Chunk many = take(rows_, order);

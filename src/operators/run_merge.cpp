@@ -1,4 +1,5 @@
 #include "operators/run_merge.hpp"
+#include "flow/pieces.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -59,13 +60,19 @@ void RunMerge::merge_some() {
   }
   std::vector<RowRef> rows;
   // Enough at once to read more than a few rows from each run.
-  const std::size_t wanted = chunk_rows_ * std::min(readers_.size(), kChunksForAllCores / core_count());
+  std::size_t wanted = chunk_rows_ * std::min(readers_.size(), kChunksForAllCores / core_count());
   rows.reserve(wanted);
+  std::size_t bytes = 0;
   std::uint32_t winner = losers_[0];
   while (rows.size() < wanted && readers_[winner].keys != nullptr) {
     Reader& reader = readers_[winner];
     rows.push_back(reader.ref);
-    if (++reader.ref.row == reader.chunk.rows) load(reader);
+    if (++reader.ref.row == reader.chunk.rows) {
+      // These rows may be far longer than those by which `wanted` was chosen.
+      bytes += reader.chunk.footprint();
+      if (bytes > kMostPieceBytes / 2) wanted = rows.size();
+      load(reader);
+    }
     prefixes_[winner] = reader.keys == nullptr ? kUsedUp : prefix_of(reader.keys->bytes(reader.ref.row));
     for (std::size_t node = (winner + readers_.size()) / 2; node > 0; node /= 2) {
       // Without a branch, which would be mispredicted half the time.

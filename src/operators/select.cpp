@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "flow/pieces.hpp"
 #include "flow/registry.hpp"
 #include "operators/projection.hpp"
 
@@ -23,8 +24,12 @@ class Reshape : public Operator {
   }
 
   void push(const Chunk& chunk, Port& port) final {
-    Faults faults;
-    port.emit(projection_.evaluate(chunk, faults), chunk, faults);
+    pace_.feed(chunk, [&](const Chunk& some) {
+      Faults faults;
+      Chunk rows = projection_.evaluate(some, faults);
+      port.emit(rows, some, faults);
+      return rows;
+    });
   }
 
  protected:
@@ -36,6 +41,7 @@ class Reshape : public Operator {
 
  private:
   Projection projection_;
+  Pace pace_;
 };
 
 // "*" stands for the fields that the list does not name.

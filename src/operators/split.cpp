@@ -1,6 +1,7 @@
 // split and split_rows: a text into fields, or into rows.
 
 #include "expression/regex.hpp"
+#include "flow/pieces.hpp"
 #include "flow/registry.hpp"
 #include "operators/literals.hpp"
 #include "operators/projection.hpp"
@@ -124,9 +125,7 @@ class SplitRows final : public Cutting {
         if (!number_.empty()) made.add(Cell::of_number(static_cast<std::int64_t>(i) + 1));
         made.end_row();
         owners.push_back(row);
-        // The long text is copied into each of its rows.
-        if (made.full() || owners.size() * texts->bytes(row).size() > kMostCopiedBytes)
-          flush(chunk, owners, made, port);
+        if (made.full()) flush(chunk, owners, made, port);
       }
     }
     port.reject(chunk, faults);
@@ -140,10 +139,8 @@ class SplitRows final : public Cutting {
   }
 
  private:
-  static constexpr std::size_t kMostCopiedBytes = std::size_t{4} << 20;
-
   void flush(const Chunk& chunk, RowList& owners, ChunkBuilder& made, Port& port) const {
-    port.emit(beside(take(only_needed(chunk, used_), owners), made.take()));
+    emit_beside_sources(only_needed(chunk, used_), owners, made.take(), {}, port);
     owners.clear();
   }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/json.hpp"
+#include "flow/pieces.hpp"
 #include "flow/registry.hpp"
 #include "operators/gather.hpp"
 #include "operators/projection.hpp"
@@ -52,12 +53,21 @@ class Unpivot final : public Operator {
     for (std::uint32_t row = 0; row < chunk.rows; ++row) {
       for (std::uint32_t layer = 0; layer < layers.size() && !faults.has(row); ++layer) rows.push_back({layer, row});
       if (rows.size() < chunk.rows && row + 1 < chunk.rows) continue;
-      for (const Chunk& made : gather(layers, rows, layers[0].columns.size(), rows.size())) port.emit(made);
+      emit_rows(kept, layers, rows, port);
       rows.clear();
     }
   }
 
  private:
+  static void emit_rows(const Chunk& kept, const std::vector<Chunk>& layers, std::span<const RowRef> rows, Port& port) {
+    RowList owners(rows.size());
+    std::ranges::transform(rows, owners.begin(), &RowRef::row);
+    for (const Piece piece : pieces_to_take(kept, owners)) {
+      const auto some = rows.subspan(piece.first, piece.count);
+      for (const Chunk& made : gather(layers, some, layers[0].columns.size(), some.size())) port.emit(made);
+    }
+  }
+
   struct Case {
     std::string label;
     std::vector<Assignment> values;
