@@ -1,8 +1,7 @@
 #include "loading/load_plan.hpp"
 
-#include <charconv>
-
 #include "base/object_reader.hpp"
+#include "base/quantities.hpp"
 #include "base/text.hpp"
 
 namespace etl::data {
@@ -47,11 +46,8 @@ MappingPlan read_mapping(const ObjectReader& options) {
 RejectLimit read_limit(const ObjectReader& options) {
   const Json* given = options.find("max_rejects");
   if (given == nullptr || !given->is_string()) return {options.integer("max_rejects", 0, 0, INT64_MAX)};
-  const std::string text = given->get<std::string>();
-  double percent = -1;
-  const char* end = std::from_chars(text.data(), text.data() + text.size(), percent).ptr;
-  const bool in_range = percent >= 0 && percent <= 100;
-  if (trim(end) != "%" || !in_range) {
+  const auto percent = parse_percent(given->get<std::string>());
+  if (!percent) {
     options.reject("max_rejects", R"(must be a number of rows, or a share of them such as "0.5%")");
   }
   return {.percent = percent};

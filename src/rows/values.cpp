@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "base/utf8.hpp"
 #include "rows/moments.hpp"
 #include "rows/numbers.hpp"
 
@@ -87,9 +88,7 @@ std::string_view problem_code(Problem problem) {
 
 std::string shown(std::string_view text) {
   constexpr std::size_t kMostBytes = 60;
-  std::size_t end = std::min(text.size(), kMostBytes);
-  while (end > 0 && end < text.size() && (text[end] & 0xC0) == 0x80) --end;
-  return fmt::format("\"{}{}\"", escape_bytes(text.substr(0, end)), end < text.size() ? "..." : "");
+  return fmt::format("\"{}\"", escape_bytes(shortened(text, kMostBytes)));
 }
 
 std::string one_line(std::string_view text) {
