@@ -5,6 +5,9 @@ endforeach()
 target_compile_definitions(wrong_version PRIVATE VERSION=99)
 target_compile_definitions(no_entry PRIVATE ENTRY=something_else)
 
+etl_sdk_plugin(odbc_driver test-drivers ${CMAKE_CURRENT_SOURCE_DIR}/plugins/odbc_driver.c)
+set_target_properties(odbc_driver PROPERTIES C_STANDARD 23)
+
 file(GLOB data_support_sources CONFIGURE_DEPENDS data/support/*.cpp)
 add_library(etl_data_test_support STATIC ${data_support_sources})
 target_link_libraries(etl_data_test_support PUBLIC etldata etl_test_support)
@@ -14,7 +17,7 @@ if(ETL_PCH)
 endif()
 
 etl_tests(data_tests data/unit etl_data_test_support)
-add_dependencies(data_tests etlctl)
+add_dependencies(data_tests etlctl odbc_driver)
 
 # One process for each database, so that its server starts once.
 etl_test_program(conformance_tests data/conformance GTest::gmock_main etl_data_test_support)

@@ -75,9 +75,7 @@ std::optional<Failure> failure_of(const std::function<void()>& work) {
     return Failure{error.code, error.what()};
   } catch (const Error& error) {
     const SqlState* state = sql_state_of(error);
-    const bool session_lost =
-        state == nullptr || state->code.empty() || state->code.starts_with("08") || state->code.starts_with("57P");
-    if (session_lost || is_cancelled()) throw;
+    if (state == nullptr || state->means_lost_session() || is_cancelled()) throw;
     return Failure{code_for(state->code, error.what()), error.what()};
   }
 }

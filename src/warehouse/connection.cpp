@@ -96,8 +96,12 @@ bool Connection::backslash_escapes() {
   if (!dialect().backslash_setting) return false;
   if (!backslash_escapes_) {
     // In GBK or Shift JIS a backslash can be half of a character, and then no escaping is safe.
-    const Row probe = rows(R"(SELECT CHAR_LENGTH('\\'), CHAR_LENGTH('€ '))").at(0);
-    if (probe[1] == "3") fail("the session no longer speaks UTF-8; do not change its character set");
+    const Row probe =
+        rows(fmt::format(R"(SELECT CHAR_LENGTH('\\'), {})",
+                         dialect().mysql_text ? "@@character_set_client" : "current_setting('client_encoding')"))
+            .at(0);
+    if (!to_lower(probe[1].value_or("")).starts_with("utf8"))
+      fail("the session no longer speaks UTF-8; do not change its character set");
     backslash_escapes_ = probe[0] == "1";
   }
   return *backslash_escapes_;

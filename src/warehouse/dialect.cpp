@@ -49,11 +49,14 @@ constexpr Dialect kPostgres{
     .dollar_quotes = true,
     .nested_comments = true,
     .backslash_setting = true,
-    // The check interval makes the server give up a statement whose client was killed.
+    // A commit that the server has not synced would be lost in its crash, after the run was recorded as done.
+    // The check interval makes the server give up a statement whose client was killed; one on Windows refuses it.
     .setup =
         "SELECT set_config('client_encoding', 'UTF8', false), set_config('DateStyle', 'ISO', false), "
         "set_config('extra_float_digits', '3', false), set_config('bytea_output', 'hex', false), "
-        "CASE WHEN current_setting('client_connection_check_interval', true) = '0' "
+        "CASE WHEN current_setting('synchronous_commit') = 'off' "
+        "THEN set_config('synchronous_commit', 'local', false) END, "
+        "CASE WHEN current_setting('client_connection_check_interval', true) = '0' AND version() ~ 'linux|bsd|darwin' "
         "THEN set_config('client_connection_check_interval', '1000', false) END",
     .lock_timeout = "SET lock_timeout = {millis}",
     .prefers_arrays = false,
@@ -109,7 +112,10 @@ constexpr Dialect kMariadb{
     .name_quote = '`',
     .mysql_text = true,
     .backslash_setting = true,
-    .setup = "SET sql_mode = CONCAT(@@sql_mode, ',STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO')",
+    // A server's own limit would cut results short without a word, and its commits may be set to hang up.
+    .setup =
+        "SET sql_mode = CONCAT(@@sql_mode, ',STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO'), "
+        "sql_select_limit = 18446744073709551615, completion_type = 0",
     .lock_timeout = "SET innodb_lock_wait_timeout = {seconds}, lock_wait_timeout = {seconds}",
     .table_query =
         "SELECT CONCAT(table_schema, '.', table_name), COALESCE(transactions, 'YES') = 'YES', 0 "

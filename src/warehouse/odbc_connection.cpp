@@ -1,8 +1,10 @@
 #include "warehouse/odbc_connection.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "base/text.hpp"
+#include "warehouse/commit.hpp"
 
 namespace etl::data {
 namespace {
@@ -18,16 +20,42 @@ void correct_defaults(DataSource& source, const ConnectionSettings& settings) {
     pairs = {
         {"BigInt", "1"}, {"StepAPI", "1"}, {"NoWCHAR", "1"}, {"Timeout", std::to_string(sqlite_patience(settings))}};
   } else if (source.driver() == Driver::Postgres) {
-    pairs = {{"UseDeclareFetch", "1"}, {"Fetch", "5000"},    {"CommLog", "0"},
-             {"Debug", "0"},           {"BoolsAsChar", "0"}, {"ByteaAsLongVarBinary", "1"},
-             {"LFConversion", "0"},    {"UnknownSizes", "1"}};
+    pairs = {{"UseDeclareFetch", "1"}, {"Fetch", "5000"},     {"CommLog", "0"},
+             {"Debug", "0"},           {"BoolsAsChar", "0"},  {"ByteaAsLongVarBinary", "1"},
+             {"LFConversion", "0"},    {"UnknownSizes", "1"}, {"KeepaliveTime", "60"}};
   } else if (source.driver() == Driver::Mariadb) {
     source.set("CHARSET", "utf8mb4");
     // As elsewhere, an UPDATE counts the rows that it finds, and not just those that it changes.
     constexpr std::int64_t kFoundRows = 2;
-    source.set("OPTION", std::to_string(parse_integer(source.find({"OPTION", "OPTIONS"})).value_or(0) | kFoundRows));
+    // A new session in place of a lost one would have neither its settings nor its transaction.
+    constexpr std::int64_t kReconnect = 1 << 22;
+    const std::int64_t options = parse_integer(source.find({"OPTION", "OPTIONS"})).value_or(0);
+    source.set("OPTION", std::to_string((options | kFoundRows) & ~kReconnect));
+    source.set("AUTO_RECONNECT", "0");
   }
   for (const auto& [key, value] : pairs) source.suggest(key, value);
+}
+
+bool holds_any(std::string_view sql, std::initializer_list<std::string_view> words) {
+  const std::string text = to_lower(sql);
+  return std::ranges::any_of(words, [&](std::string_view word) { return text.find(word) != std::string::npos; });
+}
+
+// Scripts and dumps name the encoding that they were saved in, but all that we send is UTF-8. Returns the statement
+// that undoes such a one, or null.
+const char* utf8_again(Driver driver, std::string_view sql) {
+  if (to_upper(sql.substr(0, 3)) != "SET" && !sql.starts_with("/*!")) return nullptr;
+  if (!holds_any(sql, {"names", "character_set", "character set", "charset", "client_encoding"})) return nullptr;
+  if (driver == Driver::Postgres) return "SET client_encoding = 'UTF8'";
+  if (driver != Driver::Mariadb) return nullptr;
+  return "SET character_set_client = utf8mb4, character_set_results = utf8mb4, collation_connection = "
+         "IF(@@character_set_connection = 'utf8mb4', @@collation_connection, 'utf8mb4_general_ci')";
+}
+
+// psqlODBC declares a cursor for whatever starts with SELECT or WITH, which fails if it writes.
+bool defies_cursor(std::string_view sql) {
+  const std::string start = to_upper(sql.substr(0, 6));
+  return start.starts_with("WITH") || (start == "SELECT" && holds_any(sql, {"into"}));
 }
 
 }  // namespace
@@ -56,6 +84,9 @@ OdbcConnection::~OdbcConnection() {
 void OdbcConnection::start(const ConnectionSettings& settings) {
   std::array<char, 128> product{};
   connection_.check(SQLGetInfo(connection_.get(), SQL_DBMS_NAME, product.data(), product.size(), nullptr));
+  SQLUSMALLINT transactions = SQL_TC_ALL;
+  SQLGetInfo(connection_.get(), SQL_TXN_CAPABLE, &transactions, sizeof transactions, nullptr);
+  has_transactions_ = transactions != SQL_TC_NONE;
   const Dialect& actual = find_dialect("", product.data());
   arrays_ =
       settings.inserts == InsertStyle::ByDatabase ? actual.prefers_arrays : settings.inserts == InsertStyle::Arrays;
@@ -66,9 +97,11 @@ void OdbcConnection::start(const ConnectionSettings& settings) {
 }
 
 std::unique_ptr<Cursor> OdbcConnection::open(const std::string& sql) {
-  // This driver declares a cursor for whatever starts with WITH, which fails if it writes.
-  const bool disguised = driver_ == Driver::Postgres && to_upper(sql.substr(0, 4)) == "WITH";
-  return open_odbc_cursor(connection_, disguised ? "/**/ " + sql : sql, dialect());
+  const bool disguised = driver_ == Driver::Postgres && defies_cursor(sql);
+  auto cursor = open_odbc_cursor(connection_, disguised ? "/**/ " + sql : sql, dialect());
+  const char* undo = cursor->columns().empty() ? utf8_again(driver_, sql) : nullptr;
+  if (undo != nullptr) open_odbc_cursor(connection_, undo, dialect());
+  return cursor;
 }
 
 std::unique_ptr<Cursor> OdbcConnection::stream(const std::string& sql) {
@@ -88,10 +121,15 @@ void OdbcConnection::set_autocommit(bool on) {
   in_transaction_ = !on;
 }
 
-void OdbcConnection::begin() { set_autocommit(false); }
+void OdbcConnection::begin() {
+  // Such a driver reports success for a rollback.
+  if (!has_transactions_)
+    fail("the ODBC driver has no transactions, so a failure could not be undone; it may only be read");
+  set_autocommit(false);
+}
 
 void OdbcConnection::begin_reading() {
-  begin();
+  if (has_transactions_) begin();
   if (driver_ == Driver::Mariadb) execute(kReadCommitted);
 }
 
@@ -99,6 +137,10 @@ void OdbcConnection::end_transaction(SQLSMALLINT how) {
   if (!in_transaction_) return;
   connection_.check(SQLEndTran(SQL_HANDLE_DBC, connection_.get(), how));
   set_autocommit(true);
+}
+
+void OdbcConnection::commit() {
+  send_commit([this] { end_transaction(SQL_COMMIT); });
 }
 
 }  // namespace etl::data

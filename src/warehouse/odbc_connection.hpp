@@ -18,7 +18,7 @@ class OdbcConnection : public Connection {
   std::unique_ptr<TableWriter> writer(const WriteTarget& target) override;
   void begin() override;
   void begin_reading() override;
-  void commit() override { end_transaction(SQL_COMMIT); }
+  void commit() override;
   void rollback() override { end_transaction(SQL_ROLLBACK); }
 
  private:
@@ -29,6 +29,7 @@ class OdbcConnection : public Connection {
   OdbcHandle connection_{SQL_HANDLE_DBC, &environment_};
   Driver driver_;
   bool arrays_ = true;
+  bool has_transactions_ = true;
   bool in_transaction_ = false;
 };
 

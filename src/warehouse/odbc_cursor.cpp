@@ -59,7 +59,10 @@ class OdbcCursor final : public Cursor {
       : statement_(SQL_HANDLE_STMT, &connection) {
     const Interruptible scope([this] { interrupt(); });
     SQLSetStmtAttr(statement_.get(), SQL_ATTR_NOSCAN, odbc_number(SQL_NOSCAN_ON), 0);
-    if (statement_.check(SQLExecDirect(statement_.get(), odbc_text(sql), SQL_NTS)) == SQL_NO_DATA) return;
+    if (statement_.check(SQLExecDirect(statement_.get(), odbc_text(sql), SQL_NTS)) == SQL_NO_DATA) {
+      statement_.pass_further_results();
+      return;
+    }
     SQLSMALLINT count = 0;
     statement_.check(SQLNumResultCols(statement_.get(), &count));
     for (SQLSMALLINT column = 1; column <= count; ++column) columns_.push_back(describe(column, dialect));
@@ -67,7 +70,7 @@ class OdbcCursor final : public Cursor {
     SQLLEN changed = 0;
     statement_.check(SQLRowCount(statement_.get(), &changed));
     count_ = std::max<SQLLEN>(changed, 0);
-    pass_further_results();
+    statement_.pass_further_results();
   }
 
  private:
@@ -89,11 +92,6 @@ class OdbcCursor final : public Cursor {
       type = declared_type(declared.data(), dialect);
     }
     return {reinterpret_cast<const char*>(name.data()), type, nullable != SQL_NO_NULLS};
-  }
-
-  // A procedure may fail after its first result.
-  void pass_further_results() const {
-    while (statement_.check(SQLMoreResults(statement_.get())) != SQL_NO_DATA) continue;
   }
 
   // The described size is no guide: drivers guess it for expressions. So a value is read until it ends.
@@ -123,7 +121,7 @@ class OdbcCursor final : public Cursor {
 
   bool fetch(TextRowsBuilder& row) override {
     if (statement_.check(SQLFetch(statement_.get())) == SQL_NO_DATA) {
-      pass_further_results();
+      statement_.pass_further_results();
       return false;
     }
     for (std::size_t i = 0; i < columns_.size(); ++i) {
@@ -135,6 +133,8 @@ class OdbcCursor final : public Cursor {
       const std::string_view value = read_value(i + 1, type.kind == Kind::Binary);
       if (type.kind == Kind::Binary && !is_null(value)) {
         row.add(to_hex(value));
+      } else if (type.kind == Kind::Boolean && value.size() == 1 && (value[0] == 0 || value[0] == 1)) {
+        row.add(value[0] == 0 ? "0" : "1");  // MariaDB's driver gives a BIT as its byte
       } else {
         row.add(type.padded ? without_trailing_spaces(value) : value);
       }

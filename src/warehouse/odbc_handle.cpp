@@ -28,11 +28,16 @@ void OdbcHandle::check_remarks() const {
   }
 }
 
+void OdbcHandle::pass_further_results() const {
+  while (check(SQLMoreResults(handle_)) != SQL_NO_DATA) continue;
+}
+
 void OdbcHandle::throw_diagnostics(SQLSMALLINT record) const {
   constexpr SQLINTEGER kMariadbDiskFull = 1021;
   constexpr SQLINTEGER kMariadbTableFull = 1114;
   constexpr SQLINTEGER kMariadbTruncated = 1265;
   constexpr SQLINTEGER kMariadbBadText = 1366;
+  constexpr SQLINTEGER kMariadbNoPartition = 1526;
   std::array<SQLCHAR, 6> state{};
   std::array<SQLCHAR, 2048> text{};
   SQLINTEGER native = 0;
@@ -44,7 +49,8 @@ void OdbcHandle::throw_diagnostics(SQLSMALLINT record) const {
   // Two drivers report refused data under a general state.
   const bool refused =
       (message.starts_with("[SQLite]") && (native == SQLITE_CONSTRAINT || native == SQLITE_MISMATCH)) ||
-      (message.starts_with("[ma-") && (native == kMariadbTruncated || native == kMariadbBadText));
+      (message.starts_with("[ma-") &&
+       (native == kMariadbTruncated || native == kMariadbBadText || native == kMariadbNoPartition));
   const bool full = (message.starts_with("[SQLite]") && native == SQLITE_FULL) ||
                     (message.starts_with("[ma-") && (native == kMariadbDiskFull || native == kMariadbTableFull));
   while (message.starts_with('[') && message.find(']') != std::string_view::npos) {

@@ -25,6 +25,8 @@ class OdbcHandle {
   }
   // After a success with remarks: throws if one of them is an error, or says that a value was cut.
   void check_remarks() const;
+  // Of a statement. A procedure, or an array of parameters, may fail after its first result.
+  void pass_further_results() const;
 
  private:
   [[noreturn]] void throw_diagnostics(SQLSMALLINT record = 1) const;

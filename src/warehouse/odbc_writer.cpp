@@ -156,6 +156,7 @@ class OdbcWriter final : public TableWriter {
       if (array) statement.check(SQLSetStmtAttr(statement.get(), SQL_ATTR_PARAMSET_SIZE, odbc_number(rows), 0));
       // An array of which some rows failed is reported as a success with a remark.
       if (statement.check(SQLExecute(statement.get())) == SQL_SUCCESS_WITH_INFO) statement.check_remarks();
+      statement.pass_further_results();
     } catch (const Error&) {
       prepared_.erase(slot);  // no driver is trusted with a statement that has failed
       throw;

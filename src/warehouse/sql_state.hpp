@@ -9,6 +9,12 @@ namespace etl::data {
 // The second base of each Error that a database reported.
 struct SqlState {
   std::string code;
+
+  // libpq gives no state for a broken connection. 57P is PostgreSQL's for a session that was ended, 70100 MariaDB's.
+  bool means_lost_session() const {
+    return code.empty() || code.starts_with("08") || code.starts_with("57P") || code == "70100" || code == "25S01" ||
+           code == "40003" || code == "HYT01";
+  }
 };
 
 // Null if the failure is not the database's answer.
