@@ -10,6 +10,20 @@
 namespace etl::flow {
 namespace {
 
+// In these databases, DDL and its like commit the transaction, even if they then fail.
+bool commits_by_itself(const Connection& connection, const data::Statement& statement) {
+  constexpr std::array<std::string_view, 16> kVerbs{"CREATE", "DROP",    "ALTER",    "TRUNCATE", "RENAME", "GRANT",
+                                                    "REVOKE", "ANALYZE", "OPTIMIZE", "REPAIR",   "CHECK",  "FLUSH",
+                                                    "LOCK",   "RESET",   "CACHE",    "COMMENT"};
+  const std::string_view dialect = connection.dialect().name;
+  const std::vector<std::string>& words = statement.words;
+  if ((dialect != "mariadb" && dialect != "oracle") || words.empty()) return false;
+  const auto temporary = std::ranges::find(words, "TEMPORARY");
+  if (dialect == "mariadb" && temporary < std::ranges::find(words, "TABLE") && temporary - words.begin() <= 3)
+    return false;
+  return std::ranges::count(kVerbs, words[0]) > 0;
+}
+
 class Statements final : public Operator {
  public:
   Statements(Link link, StatementPlan plan) : link_(std::move(link)), plan_(std::move(plan)) {}
@@ -78,9 +92,6 @@ class Statements final : public Operator {
     if (!keeps_rejects_) return run(connection, sql);
     std::optional<std::string> refusal;
     if (ends_savepoints(connection, sql)) {
-      // No row of the ledger would show that commit on another connection.
-      Session& session = link_.context->session;
-      if (&connection != session.step.connection) session.act_irrevocably();
       try {
         run(connection, sql);
       } catch (const data::UnknownNameError& error) {
@@ -92,13 +103,9 @@ class Statements final : public Operator {
     if (refusal) throw RowError(*refusal, "database");
   }
 
-  // In these databases, DDL commits.
   static bool ends_savepoints(Connection& connection, const std::string& sql) {
-    if (connection.dialect().name != "mariadb" && connection.dialect().name != "oracle") return false;
     for (data::Script script(sql, data::syntax_of(connection)); const auto statement = script.next();) {
-      const std::string first = statement->words.empty() ? "" : statement->words[0];
-      if (first == "CREATE" || first == "DROP" || first == "ALTER" || first == "TRUNCATE" || first == "RENAME")
-        return true;
+      if (commits_by_itself(connection, *statement)) return true;
     }
     return false;
   }
@@ -109,6 +116,10 @@ class Statements final : public Operator {
       if (!plan_.single && (statement->begins_transaction() || statement->commits())) continue;
       if (!plan_.single && statement->controls_transaction())
         fail("{} would break up the flow's transaction", statement->summary());
+      // No row of the ledger would show that commit on another connection.
+      Session& session = link_.context->session;
+      if (&connection != session.step.connection && commits_by_itself(connection, *statement))
+        session.act_irrevocably();
       const auto cursor = connection.open(plan_.single ? sql : std::string(statement->text));
       const std::int64_t rows = cursor->finish();
       const char* name = data::count_name(*statement);
