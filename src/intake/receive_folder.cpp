@@ -12,10 +12,24 @@ namespace etl {
 
 ReceiveFolder::ReceiveFolder(fs::path folder)
     : folder_(std::move(folder)), inotify_(::inotify_init1(IN_NONBLOCK | IN_CLOEXEC)) {
+  if (!inotify_) fail_errno("cannot watch {} (see the sysctl fs.inotify.max_user_instances)", folder_.native());
+  watch();
+}
+
+// A watch stays with its folder, and says nothing when another is mounted over it or takes its name.
+void ReceiveFolder::watch() {
   constexpr std::uint32_t kEvents =
       IN_CREATE | IN_OPEN | IN_MODIFY | IN_CLOSE | IN_MOVE | IN_DELETE | IN_ATTRIB | IN_EXCL_UNLINK;
-  if (!inotify_ || ::inotify_add_watch(inotify_.get(), folder_.c_str(), kEvents) < 0)
-    fail_errno("cannot watch {}", folder_.native());
+  // Without IN_MASK_ADD, the kernel would drop events while it replaces the mask.
+  const int watch = ::inotify_add_watch(inotify_.get(), folder_.c_str(), kEvents | IN_MASK_ADD);
+  if (watch < 0 && errno == ENOSPC)
+    fail("cannot watch {}: this user has no watch left; raise the sysctl fs.inotify.max_user_watches",
+         folder_.native());
+  if (watch < 0) fail_errno("cannot watch {}", folder_.native());
+  if (watch == watch_) return;
+  if (watch_ >= 0) ::inotify_rm_watch(inotify_.get(), watch_);
+  watch_ = watch;
+  entries_.clear();
 }
 
 ReceiveFolder::News ReceiveFolder::read_notifications() {
@@ -26,7 +40,8 @@ ReceiveFolder::News ReceiveFolder::read_notifications() {
       const auto* event = reinterpret_cast<const inotify_event*>(at);
       at += sizeof *event + event->len;
       overflowed_ = overflowed_ || (event->mask & IN_Q_OVERFLOW) != 0;
-      if (event->len > 0 && (event->mask & IN_ISDIR) == 0) news = std::max(news, note(event->name, event->mask));
+      if (event->wd == watch_ && event->len > 0 && (event->mask & IN_ISDIR) == 0)
+        news = std::max(news, note(event->name, event->mask));
     }
   }
   return overflowed_ ? News::Change : news;
@@ -67,6 +82,7 @@ void ReceiveFolder::look_at(const std::string& name, bool announced) {
 }
 
 void ReceiveFolder::refresh(bool rescan) {
+  if (rescan) watch();
   read_notifications();
   for (const std::string& name : std::exchange(with_news_, {})) look_at(name, true);
   if (!rescan && !overflowed_) return;

@@ -34,11 +34,13 @@ class ReceiveFolder {
   const Entry* find(const std::string& name) const;
 
  private:
+  void watch();
   News note(const std::string& name, std::uint32_t mask);
   void look_at(const std::string& name, bool announced);
 
   fs::path folder_;
   Fd inotify_;
+  int watch_ = -1;
   std::map<std::string, Entry> entries_;
   std::set<std::string> with_news_;
   bool overflowed_ = false;
