@@ -3,7 +3,7 @@
 foreach(daemon etlmaster etlrecv etlagent etlclean)
   set(after " etlmaster.service")
   string(JOIN "\n" confinement
-    "ProtectSystem=strict" "ReadWritePaths=/var/lib/etlauto" "ProtectHome=yes" "PrivateTmp=yes"
+    "ProtectSystem=strict" "ReadWritePaths=/var/lib/etlauto" "ProtectHome=yes" "PrivateTmp=yes" "RestrictSUIDSGID=yes"
     "SystemCallArchitectures=native" "SystemCallFilter=@system-service" "RestrictAddressFamilies=AF_UNIX AF_INET AF_INET6")
   if(daemon STREQUAL "etlmaster")
     set(summary "scheduler")

@@ -25,7 +25,10 @@ std::vector<char*> c_strings(const std::vector<std::string>& texts) {
 std::vector<std::string> environment_with(const std::map<std::string, std::string>& added) {
   std::vector<std::string> entries;
   for (char** entry = environ; *entry != nullptr; ++entry) {
-    if (!added.contains(std::string(*entry, std::strcspn(*entry, "=")))) entries.emplace_back(*entry);
+    const std::string name(*entry, std::strcspn(*entry, "="));
+    // What systemd tells a service is not for its children, who would take themselves for the service.
+    const bool of_service = name == "NOTIFY_SOCKET" || name == "WATCHDOG_USEC" || name == "WATCHDOG_PID";
+    if (!of_service && !added.contains(name)) entries.emplace_back(*entry);
   }
   for (const auto& [name, value] : added) entries.push_back(name + "=" + value);
   return entries;
