@@ -33,9 +33,9 @@ class Slurm {
   explicit Slurm(fs::path commands) : commands_(std::move(commands)) {}
 
   struct Submission {
-    enum class Outcome { Taken, Refused, Unreachable };
-    Outcome outcome = Outcome::Unreachable;  // and so unknown: the job may be there all the same
-    std::string text;                        // the job's number, or the problem
+    enum class Outcome { Taken, Refused, Deferred, Unreachable };  // deferred: refused only for now
+    Outcome outcome = Outcome::Unreachable;                        // and so unknown: the job may be there all the same
+    std::string text;                                              // the job's number, or the problem
   };
   Submission submit(const BatchJob& job) const;
   // This user's jobs whose names begin with the prefix, by name. Of namesakes, the liveliest.

@@ -85,6 +85,13 @@ void SlurmExecutor::clear_away_others() {
   visit_timer_.ring_within(0);
 }
 
+std::string SlurmExecutor::describe(std::int64_t attempt) const {
+  const RemoteAttempt& remote = attempts_.at(attempt);
+  if (outage_.empty() && !deferral_.empty() && !remote.job && remote.journal.node.empty())
+    return "waits, as Slurm takes no more jobs for now: " + deferral_;
+  return remote.describe(outage_);
+}
+
 void SlurmExecutor::start(std::int64_t attempt, const std::string& title, WorkOrder order) {
   RemoteAttempt& remote = attempts_.at(attempt);
   remote.title = title;
@@ -122,7 +129,7 @@ void SlurmExecutor::forget(std::int64_t attempt) {
 }
 
 void SlurmExecutor::submit_next() {
-  if (submitting_ || !outage_.empty() || unsent_.empty()) return;
+  if (submitting_ || deferring_ || !outage_.empty() || unsent_.empty()) return;
   submitting_ = true;
   const std::int64_t attempt = unsent_.extract(unsent_.begin()).value();
   RemoteAttempt& remote = attempts_.at(attempt);
@@ -153,16 +160,16 @@ void SlurmExecutor::note_submission(std::int64_t attempt, const Slurm::Submissio
   using Outcome = Slurm::Submission::Outcome;
   submitting_ = false;
   RemoteAttempt& remote = attempts_.at(attempt);
-  remote.phase = submission.outcome == Outcome::Unreachable ? Phase::Unsent : Phase::Sent;
+  deferring_ = submission.outcome == Outcome::Deferred;
+  deferral_ = deferring_ ? submission.text : "";
+  remote.phase = deferring_ || submission.outcome == Outcome::Unreachable ? Phase::Unsent : Phase::Sent;
   remote.first_poll = polls_ + 1;
   if (remote.phase == Phase::Sent) remote.order.reset();
   if (submission.outcome == Outcome::Taken) remote.job = SlurmJob{submission.text, "PENDING"};
   if (submission.outcome == Outcome::Refused) remote.refusal = submission.text;
-  if (submission.outcome == Outcome::Unreachable) {
-    // Should it have arrived after all, only one of the two jobs can claim the attempt.
-    if (!remote.stopping) unsent_.insert(attempt);
-    note_outage(submission.text);
-  }
+  // Should it have arrived after all, only one of the two jobs can claim the attempt.
+  if (remote.phase == Phase::Unsent && !remote.stopping) unsent_.insert(attempt);
+  if (submission.outcome == Outcome::Unreachable) note_outage(submission.text);
   poll_timer_.ring_within(settings_.cluster.poll);
   visit_timer_.ring_within(kVisitInterval);
   submit_next();
@@ -221,6 +228,7 @@ void SlurmExecutor::note_queue(Queue queue) {
     strays[name] = due ? steady_clock() : since;
   }
   strays_ = std::move(strays);
+  deferring_ = false;
   visit_timer_.ring_within(0);
   submit_next();
 }

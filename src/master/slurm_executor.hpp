@@ -33,7 +33,7 @@ class SlurmExecutor : public Executor {
   void adopt(std::int64_t attempt, const std::string& token);
   // After adopting: gives up whatever else of this home is on the cluster.
   void clear_away_others();
-  std::string describe(std::int64_t attempt) const { return attempts_.at(attempt).describe(outage_); }
+  std::string describe(std::int64_t attempt) const;
 
   void start(std::int64_t attempt, const std::string& title, WorkOrder order) override;
   void signal(std::int64_t attempt, int signal) override;
@@ -71,7 +71,9 @@ class SlurmExecutor : public Executor {
   std::int64_t polls_ = 0;
   std::int64_t last_poll_needed_ = 0;  // to see whether an attempt that ended has left a stray
   std::string outage_;
+  std::string deferral_;  // why the latest submission was put off
   std::string folder_problem_;
+  bool deferring_ = false;  // until the next poll
   bool submitting_ = false;
   bool polling_ = false;
   bool visiting_ = false;
