@@ -37,7 +37,10 @@ struct Subject {
     if (count == 0) return {true, fmt::format("{} has no {}", table.name, complaint)};
     std::vector<std::string> example;
     TextRows some;
-    const auto cursor = connection.stream(query);
+    // Giving up a statement would end PostgreSQL's transaction, and MariaDB would first set all the rows aside.
+    const std::string_view dialect = connection.dialect().name;
+    const bool limited = dialect == "postgresql" || dialect == "mariadb";
+    const auto cursor = connection.stream(limited ? fmt::format("SELECT * FROM ({}) offenders LIMIT 1", query) : query);
     for (std::size_t i = 0; (i > 0 || cursor->next(some)) && i < some.width; ++i) {
       example.push_back(is_null(some.at(0, i)) ? "NULL" : shown(some.at(0, i)));
     }

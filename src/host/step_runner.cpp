@@ -8,6 +8,7 @@
 #include "host/plugin_host.hpp"
 #include "step/lease.hpp"
 #include "warehouse/cancellation.hpp"
+#include "warehouse/commit.hpp"
 
 namespace etl::data {
 namespace {
@@ -84,9 +85,28 @@ class StepRunner {
     throw_if_cancelled();
     if (context_.left_transaction) connection_->begin();
     if (ledger_) ledger_->finish(result_.counts);
-    connection_->commit();
+    try {
+      connection_->commit();
+    } catch (const UnansweredCommit& error) {
+      if (!committed_after_all()) throw;
+      context_.log("{}; but the ledger shows that it did", error.what());
+    }
     result_.outcome = StepOutcome::Done;
     complete_facts();
+  }
+
+  // A no is not final, for the server may still be at work on the commit. A retry would wait for that.
+  bool committed_after_all() {
+    if (!ledger_) return false;
+    try {
+      // The plugin may still refer to the old one.
+      lost_connection_ = std::exchange(connection_, connect(context_.connection_settings()));
+      const std::optional<Attempt> found = Ledger(*connection_, request_.key).find();
+      return found && found->done && found->delivered == delivered_;
+    } catch (const Error& error) {
+      context_.log("cannot ask the ledger whether the step committed: {}", error.what());
+      return false;
+    }
   }
 
   void run_outside(PluginHost& plugin) {
@@ -158,6 +178,7 @@ class StepRunner {
 
   const StepRequest& request_;
   std::unique_ptr<Connection> connection_;
+  std::unique_ptr<Connection> lost_connection_;
   std::optional<Ledger> ledger_;
   StepContext context_;
   StepResult& result_;

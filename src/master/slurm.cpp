@@ -46,6 +46,15 @@ std::vector<std::string> sbatch_arguments(const BatchJob& job) {
   return arguments;
 }
 
+// The queue is full (MaxJobCount), the account has its fill of jobs (MaxSubmitJobs), or the controller is overworked.
+bool will_pass(std::string_view refusal) {
+  constexpr std::array<std::string_view, 7> kSigns{"temporarily",      "try again",        "sleeping and retrying",
+                                                   "SubmitJob",        "Socket timed out", "Zero Bytes were",
+                                                   "Unable to contact"};
+  return std::ranges::any_of(kSigns,
+                             [&](std::string_view sign) { return refusal.find(sign) != std::string_view::npos; });
+}
+
 int liveliness(const SlurmJob& job) { return job.is_over() ? 0 : job.is_pending() ? 1 : 2; }
 
 std::string own_user() { return fmt::format("--user={}", ::geteuid()); }
@@ -95,6 +104,7 @@ Slurm::Submission Slurm::submit(const BatchJob& job) const {
     } catch (const Error& error) {
       return {Outcome::Unreachable, error.what()};
     }
+    if (will_pass(refusal)) return {Outcome::Deferred, refusal};
   }
   return {Outcome::Refused, refusal};
 }

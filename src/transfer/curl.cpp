@@ -46,6 +46,7 @@ void Curl::start(const std::string& url, const char* protocols, const Access& ac
   set(CURLOPT_USERAGENT, "etlauto/" ETL_VERSION);
   set(CURLOPT_ERRORBUFFER, problem_.data());
   set(CURLOPT_NOSIGNAL, 1L);
+  set(CURLOPT_TCP_KEEPALIVE, 1L);  // or a firewall forgets FTP's control connection during a long transfer
   set(CURLOPT_BUFFERSIZE, kTransferBuffer);
   set(CURLOPT_TIMEOUT_MS, static_cast<long>(access.limit));
   set(CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(access.patience));
@@ -62,6 +63,8 @@ void Curl::start(const std::string& url, const char* protocols, const Access& ac
     set(CURLOPT_PASSWORD, access.password.c_str());
   }
   if (Url::parse(url).on_this_host() || !access.proxy.empty()) set(CURLOPT_PROXY, access.proxy.c_str());
+  // Otherwise an HTTP proxy is asked to do the FTP itself, with the password in the clear and no commands.
+  if (!to_lower(url).starts_with("http")) set(CURLOPT_HTTPPROXYTUNNEL, 1L);
   if (!access.proxy_user.empty()) {
     set(CURLOPT_PROXYUSERNAME, access.proxy_user.c_str());
     set(CURLOPT_PROXYPASSWORD, access.proxy_password.c_str());
@@ -138,6 +141,8 @@ void Curl::send_file(const fs::path& path) {
   source_ = [this, file, path, left = size](char* buffer, std::size_t room) mutable {
     const std::size_t count = read_some(file->get(), buffer, room, path);
     left -= static_cast<std::int64_t>(count);
+    // The server was told the size: it would wait for what is missing, or take only a part.
+    if (left < 0 || (count == 0 && left > 0)) fail("{} changed while it was being sent", path.native());
     file_sent_ = left <= 0;
     return count;
   };

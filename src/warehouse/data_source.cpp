@@ -41,6 +41,13 @@ std::string file_uri(const fs::path& path) {
   return uri;
 }
 
+// Some drivers keep the braces as part of the value, so there are none but where ODBC asks for them. psqlODBC is one,
+// but for a password, which it would otherwise decode as a URL.
+bool needs_braces(Driver driver, std::string_view key, std::string_view value) {
+  if (driver == Driver::Postgres) return key == "PWD" || value.find(';') != std::string_view::npos;
+  return value.find_first_of("[]{}(),;?*=!@ \t\"'") != std::string_view::npos;
+}
+
 }  // namespace
 
 std::string read_secret(const fs::path& path, bool check_mode) {
@@ -63,9 +70,6 @@ std::string read_password(const ConnectionSettings& settings) {
 
 DataSource::DataSource(const ConnectionSettings& settings) {
   parse(settings.embedded() ? "Driver=SQLite3;Database=" + file_uri(settings.embedded_file) : settings.odbc);
-  if (!settings.user.empty()) set("UID", settings.user);
-  if (const std::string password = read_password(settings); !password.empty()) set("PWD", password);
-
   const std::string name = find({"Driver"});
   const std::string library = to_lower(name + " " + profile_value(name, "Driver", "odbcinst.ini"));
   constexpr std::array<std::pair<std::string_view, Driver>, 3> kLibraries{
@@ -73,6 +77,8 @@ DataSource::DataSource(const ConnectionSettings& settings) {
   for (const auto& [part, driver] : kLibraries) {
     if (library.find(part) != std::string::npos) driver_ = driver;
   }
+  if (!settings.user.empty()) set("UID", settings.user);
+  if (const std::string password = read_password(settings); !password.empty()) set("PWD", password);
 }
 
 void DataSource::parse(std::string_view text) {
@@ -112,8 +118,7 @@ void DataSource::set(const std::string& key, const std::string& value) {
   std::erase_if(attributes_, [&](const Attribute& each) { return to_lower(each.key) == to_lower(key); });
   std::string written;
   for (const char c : value) written.append(c == '}' ? 2 : 1, c);
-  const bool plain = std::ranges::all_of(value, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
-  attributes_.push_back({key, value, plain ? value : "{" + written + "}"});
+  attributes_.push_back({key, value, needs_braces(driver_, key, value) ? "{" + written + "}" : value});
 }
 
 void DataSource::suggest(const std::string& key, const std::string& value) {
