@@ -2,7 +2,8 @@
 
 Usage: servers.py FOLDER NAME...
 
-Each NAME is ftp, ftps (which insists on AUTH TLS), sftp, http, http2, https or smtp. It prints their ports, and ends with its input.
+Each NAME is ftp, ftps (which insists on AUTH TLS), sftp, sftp_password (only for root), http, http2, https, smtp or
+proxy (which tunnels to this host, whatever the name). It prints their ports, and ends with its input.
 Some misbehave on request: FOLDER/listing replaces FTP's listing, and a file with "cut" in its name arrives short.
 """
 
@@ -65,7 +66,18 @@ def serve_ftp(listener, name):
     return servers.FTPServer(listener, Handler, ioloop=ioloop.IOLoop()).serve_forever
 
 
-def serve_sftp(listener, _name):
+def sshd_for_password():
+    """sshd takes passwords only from the machine's accounts, so it is shown a list of its own."""
+    digest = subprocess.check_output(["openssl", "passwd", "-6", "open sesame"], text=True).strip()
+    (folder / "passwd").write_text(f"sshd:x:65533:65534::/run/sshd:/bin/false\netl:{digest}:65534:65534::/:/bin/sh\n")
+    folder.chmod(0o711)
+    os.chown(served, 65534, 65534)
+    return ["unshare", "--mount", "sh", "-c", 'mount --bind "$0" /etc/passwd && exec "$@"', folder / "passwd",
+            "/usr/sbin/sshd", "-o", "PasswordAuthentication=yes", "-o", "DisableForwarding=yes",
+            "-o", f"ForceCommand=internal-sftp -d {served}"]
+
+
+def serve_sftp(listener, name):
     for key in "host_key", "user_key", "other_key":
         subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "", "-f", folder / key], check=True)
     (folder / "sshd.conf").write_text(
@@ -73,11 +85,12 @@ def serve_sftp(listener, _name):
         f"PasswordAuthentication no\nKbdInteractiveAuthentication no\nSubsystem sftp internal-sftp -d {served}\n")
     if os.geteuid() == 0:
         os.makedirs("/run/sshd", exist_ok=True)
+    sshd = sshd_for_password() if name == "sftp_password" else ["/usr/sbin/sshd"]
 
     def accept():
         while True:
             with listener.accept()[0] as connection:
-                subprocess.Popen(["/usr/sbin/sshd", "-i", "-E", folder / "sshd.log", "-f", folder / "sshd.conf"],
+                subprocess.Popen([*sshd, "-i", "-E", folder / "sshd.log", "-f", folder / "sshd.conf"],
                                  stdin=connection, stdout=connection)
 
     return accept
@@ -125,6 +138,30 @@ def serve_http(listener, name):
     return server.serve_forever
 
 
+def serve_proxy(listener, _name):
+    import http.server
+    import select
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_CONNECT(self):
+            with socket.create_connection(("127.0.0.1", int(self.path.rsplit(":", 1)[1]))) as server:
+                self.send_response(200)
+                self.end_headers()
+                while True:
+                    ready = select.select([self.connection, server], [], [])[0][0]
+                    data = ready.recv(65536)
+                    if not data:
+                        return
+                    (self.connection if ready is server else server).sendall(data)
+
+        def log_message(self, *_):
+            pass
+
+    proxy = http.server.ThreadingHTTPServer(listener.getsockname(), Handler, bind_and_activate=False)
+    proxy.socket = listener
+    return proxy.serve_forever
+
+
 def serve_smtp(listener, _name):
     import asyncio
     from aiosmtpd.smtp import SMTP
@@ -150,7 +187,7 @@ served.mkdir(exist_ok=True)
 for wanted in sys.argv[2:]:
     bound = socket.create_server(("127.0.0.1", 0))
     ports[wanted] = bound.getsockname()[1]
-    serve = {"ftp": serve_ftp, "sft": serve_sftp, "htt": serve_http, "smt": serve_smtp}[wanted[:3]]
+    serve = {"ftp": serve_ftp, "sft": serve_sftp, "htt": serve_http, "smt": serve_smtp, "pro": serve_proxy}[wanted[:3]]
     threading.Thread(target=serve(bound, wanted), daemon=True).start()
 print(json.dumps(ports), flush=True)
 sys.stdin.read()
