@@ -11,6 +11,7 @@ Converted convert_text(std::string_view bytes, const std::string& from, const st
   Converted converted;
   std::size_t used = 0;
   converted.whole = transcoder->convert(bytes, converted.text, used) == Transcoder::Stop::End;
+  transcoder->finish(converted.text, used);
   converted.text.resize(used);
   return converted;
 }

@@ -31,6 +31,13 @@ Transcoder::Stop Transcoder::convert(std::string_view& input, std::string& outpu
   return Stop::End;
 }
 
-void Transcoder::restart() { ::iconv(handle_.get(), nullptr, nullptr, nullptr, nullptr); }
+void Transcoder::finish(std::string& output, std::size_t& used) {
+  constexpr std::size_t kMostHeld = 16;
+  if (output.size() < used + kMostHeld) output.resize(used + kMostHeld);
+  char* to = output.data() + used;
+  std::size_t room = output.size() - used;
+  ::iconv(handle_.get(), nullptr, nullptr, &to, &room);
+  used = output.size() - room;
+}
 
 }  // namespace etl

@@ -17,7 +17,8 @@ class Transcoder {
   enum class Stop : std::uint8_t { End, Unfinished, Invalid };
   // Converts into `output` from `used` on, which it grows but never shrinks, and takes that much off `input`.
   Stop convert(std::string_view& input, std::string& output, std::size_t& used);
-  void restart();
+  // Ends the stream with what is still held, such as a letter that might have got an accent or the end of a shift.
+  void finish(std::string& output, std::size_t& used);
 
  private:
   std::unique_ptr<void, int (*)(void*)> handle_{nullptr, nullptr};

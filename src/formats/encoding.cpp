@@ -37,7 +37,7 @@ Encoding::Encoding(std::string name) : name_(std::move(name)) {
   if (!decoder_ || !encoder_) fail("the encoding \"{}\" is unknown; `iconv -l` lists the known names", name_);
   encode("\n");  // takes the byte order mark, if the encoding starts with one
   newline_ = encode("\n").value();
-  encoder_->restart();
+  encoder_ = Transcoder::open("UTF-8", name_);
 }
 
 bool Encoding::decode(std::string_view bytes, std::string& text) {
@@ -46,10 +46,16 @@ bool Encoding::decode(std::string_view bytes, std::string& text) {
     std::size_t used = 0;
     while (decoder_->convert(bytes, text, used) != Transcoder::Stop::End) {
       clean = false;
-      text.resize(std::max(text.size(), used + 1));
+      text.resize(std::max(text.size(), used + 2));
       text[used++] = kBadByte;
+      // A line that lacks the end of its shift must not swallow the next.
+      if (bytes.starts_with(newline_)) {
+        text[used++] = '\n';
+        decoder_->finish(text, used);
+      }
       bytes.remove_prefix(std::min(bytes.size(), newline_.size()));
     }
+    decoder_->finish(text, used);
     text.resize(used);
   } else {
     text.assign(bytes);
@@ -63,9 +69,14 @@ bool Encoding::decode(std::string_view bytes, std::string& text) {
 std::optional<std::string> Encoding::encode(std::string_view text) {
   if (!encoder_) return is_valid_utf8(text) ? std::optional<std::string>(text) : std::nullopt;
   std::string bytes;
+  if (text.empty()) return bytes;
   std::size_t used = 0;
   encoder_->convert(text, bytes, used);
-  bytes.resize(used);
+  encoder_->finish(bytes, used);
+  const std::size_t size = used;
+  std::string_view opener = "\n";  // takes the byte order mark that a fresh stream would repeat
+  encoder_->convert(opener, bytes, used);
+  bytes.resize(size);
   return text.empty() ? std::optional(std::move(bytes)) : std::nullopt;
 }
 

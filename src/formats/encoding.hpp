@@ -26,7 +26,7 @@ class Encoding {
 
   // Decodes whole lines into `text`. Returns false if it holds any kBadByte.
   bool decode(std::string_view bytes, std::string& text);
-  // Empty if the encoding lacks a character. Successive calls continue one stream.
+  // Empty if the encoding lacks a character. Each result is whole, and only the first has a byte order mark.
   std::optional<std::string> encode(std::string_view text);
 
  private:
