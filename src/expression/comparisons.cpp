@@ -89,6 +89,7 @@ Type unify_all(Call& call) {
 }
 
 Signature between(Call& call) {
+  call.expect(3, 3);
   const Kind kind = unify_all(call).kind;
   const auto test = [kind](Cells cells, std::string& /*scratch*/) {
     if (cells[0].null) return Cell{};

@@ -98,7 +98,7 @@ class Parser {
     } else if (negated) {
       tokens_.reject(tokens_.peek().begin, "\"in\", \"like\" or \"between\" is missing");
     }
-    return negated ? call("not", std::move(left)) : left;
+    return negated ? call("not", std::move(left)) : std::move(left);
   }
 
   Syntax signed_term() {

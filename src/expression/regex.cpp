@@ -24,6 +24,7 @@ std::string regex_message(int code) {
 }
 
 Compiled compile_regex(std::string_view pattern, std::uint32_t options) {
+  options |= PCRE2_NEVER_BACKSLASH_C;  // which matches part of a character
   int code = 0;
   PCRE2_SIZE place = 0;
   Compiled compiled(pcre2_compile(regex_units(pattern), pattern.size(), PCRE2_UTF | options, &code, &place, nullptr),

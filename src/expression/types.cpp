@@ -36,6 +36,10 @@ Type parse_type(std::string_view declaration) {
         "or binary",
         data::shown(declaration));
   }
+  constexpr int kMostDeclaredDigits = 1000;
+  if (std::max(type.precision, type.scale) > kMostDeclaredDigits) {
+    fail("{} has more digits than the limit of {}", data::shown(declaration), kMostDeclaredDigits);
+  }
   return type;
 }
 

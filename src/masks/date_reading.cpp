@@ -29,6 +29,10 @@ bool starts_like(std::string_view text, std::string_view word) {
   return std::ranges::equal(text.substr(0, word.size()), word, {}, lower, lower);
 }
 
+bool in_known_years(std::int64_t micros) {
+  return micros >= first_of_month(1, 1) * kMicrosPerDay && micros < first_of_month(10'000, 1) * kMicrosPerDay;
+}
+
 // The fields that a text gave, by pattern letter. Where they overlap, the later one counts.
 class DateFields {
  public:
@@ -230,9 +234,7 @@ class DateReading {
     constexpr std::int64_t kBeyondAnyDate = 10'000'000;
     if (std::abs(days) > kBeyondAnyDate) return false;
     micros = days * kMicrosPerDay + millis * 1000 + fraction_;
-    if (micros < first_of_month(1, 1) * kMicrosPerDay || micros >= first_of_month(10'000, 1) * kMicrosPerDay)
-      return false;
-    return layout_.lenient || fields_.describe(Moment(micros));
+    return in_known_years(micros) && (layout_.lenient || fields_.describe(Moment(micros)));
   }
 
   std::optional<int> offset_by_name(std::int64_t micros) const {
@@ -253,7 +255,7 @@ class DateReading {
       if (!offset_) return false;
     }
     micros = from_utc(offset_ ? micros - *offset_ * kMicrosPerSecond : to_utc(micros, layout_.text_zone), layout_.zone);
-    return true;
+    return in_known_years(micros);
   }
 
   const DateLayout& layout_;
