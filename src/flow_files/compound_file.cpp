@@ -45,6 +45,7 @@ Chains read_chains(std::string_view file) {
   Chains chains{file.substr(size), size};
   std::string list(file.substr(76, kListInHeader * sizeof(Sector)));
   for (auto at = number_at<Sector>(file, 68); at < kListSector; list.resize(list.size() - sizeof at)) {
+    if (chains.sector(at).size() < size) fail("the file is damaged or cut short");
     chains.append(list, at);
     at = number_at<Sector>(list, list.size() - sizeof at);
   }
