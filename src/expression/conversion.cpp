@@ -1,6 +1,7 @@
 #include "expression/conversion.hpp"
 
 #include <charconv>
+#include <cmath>
 
 #include "expression/big_decimal.hpp"
 #include "rows/moments.hpp"
@@ -114,8 +115,9 @@ double real_value(const Cell& cell, const Type& type) {
   if (type.kind == Kind::Float) return cell.real();
   if (type.kind == Kind::WideDecimal) {
     double value = 0;
-    std::from_chars(cell.bytes.begin(), cell.bytes.end(), value);
-    return value;
+    if (std::from_chars(cell.bytes.begin(), cell.bytes.end(), value).ec == std::errc{}) return value;
+    const data::DecimalDigits digits = data::split_decimal(cell.bytes).value_or(data::DecimalDigits{});
+    return digits.whole.empty() ? 0 : digits.negative ? -HUGE_VAL : HUGE_VAL;
   }
   const auto value = static_cast<double>(cell.number);
   return type.kind == Kind::Decimal ? value / static_cast<double>(kPowersOfTen[type.scale]) : value;
