@@ -60,6 +60,7 @@ class DryLoad {
     const DateSpan dates{context_.date(), context_.date()};
     const Mapping mapping = map_columns(plan_, table, source.names(), context_.parameters, dates);
     Converter converter(mapping.rules, format_.notation);
+    source.know_columns(mapping.rules);
     source.start(mapping.width);
     TextRows rows;
     Batch batch;

@@ -18,6 +18,7 @@ struct TextLayout {
   // Makes a row for each of these, and notes those that are faulty. It is called on several threads at once.
   std::function<Chunk(const data::TextRows& rows, Faults& faults)> convert;
   bool number_lines = false;
+  std::vector<std::string> names;  // of the fields, to tell a header that was not declared from data
 };
 
 struct TextBlock {

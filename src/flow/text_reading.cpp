@@ -24,8 +24,8 @@ struct ParsedBlock {
 // two are parsed again as one.
 class BlockParsers {
  public:
-  BlockParsers(const data::LineBlocks& blocks, const TextLayout& layout)
-      : name_(blocks.name()), encoding_(blocks.encoding_name()), layout_(layout) {}
+  BlockParsers(const data::LineBlocks& blocks, const TextLayout& layout, std::vector<std::string> heading)
+      : blocks_(blocks), layout_(layout), heading_(std::move(heading)) {}
 
   ParsedBlock parse(const std::shared_ptr<RawBlock>& raw) {
     std::unique_ptr<Worker> worker = borrow();
@@ -50,7 +50,10 @@ class BlockParsers {
 
   std::unique_ptr<Worker> borrow() {
     const std::lock_guard lock(mutex_);
-    if (idle_.empty()) return std::make_unique<Worker>(Worker{{name_, layout_.format, encoding_}});
+    if (idle_.empty()) {
+      idle_.push_back(std::make_unique<Worker>(Worker{{blocks_, layout_.format}}));
+      idle_.back()->parser.refuse_heading(heading_);
+    }
     std::unique_ptr<Worker> worker = std::move(idle_.back());
     idle_.pop_back();
     return worker;
@@ -75,9 +78,9 @@ class BlockParsers {
     return block;
   }
 
-  std::string name_;
-  std::string encoding_;
+  const data::LineBlocks& blocks_;
   const TextLayout& layout_;
+  std::vector<std::string> heading_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Worker>> idle_;
 };
@@ -94,9 +97,9 @@ void read_text_file(const fs::path& path, const TextLayout& layout, const Sessio
   data::FileFormat format = layout.format;
   format.block_bytes = std::min(format.block_bytes, session.chunk_rows * kBytesPerRow);
   data::RecordReader reader(path, format);
-  if (format.header) reader.take_names();
+  std::vector<std::string> heading = format.header ? reader.take_names() : layout.names;
   data::LineBlocks& blocks = reader.rest();
-  BlockParsers parsers(blocks, layout);
+  BlockParsers parsers(blocks, layout, std::move(heading));
   OrderedWork<ParsedBlock> work;
   RawBlock unfinished;
   for (bool more = true; more || !work.empty();) {

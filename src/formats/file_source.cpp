@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "formats/record_reader.hpp"
+#include "rows/converter.hpp"
 
 namespace etl::data {
 
@@ -21,6 +22,14 @@ std::vector<std::string> FileSource::names() {
     untouched_ = true;
   }
   return names_;
+}
+
+void FileSource::know_columns(const std::vector<ColumnRule>& rules) {
+  for (const ColumnRule& rule : rules) {
+    if (rule.from != ColumnRule::From::Field) continue;
+    columns_.resize(std::max(columns_.size(), rule.source + 1));
+    columns_[rule.source] = rule.field.name;
+  }
 }
 
 void FileSource::start(std::size_t width) {
@@ -51,7 +60,7 @@ void FileSource::match_header(const std::vector<std::string>& header) {
 
 void FileSource::open_next() {
   reader_ = std::make_unique<RecordReader>(files_[opened_++].path, format_);
-  if (format_.header) match_header(reader_->take_names());
+  format_.header ? match_header(reader_->take_names()) : reader_->refuse_heading(columns_);
 }
 
 void FileSource::close_current() {

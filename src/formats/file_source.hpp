@@ -10,6 +10,7 @@
 namespace etl::data {
 
 class RecordReader;
+struct ColumnRule;
 
 // The rows of several files of one format, one file after another. Checks each stated record count.
 class FileSource final : public RowSource {
@@ -19,6 +20,8 @@ class FileSource final : public RowSource {
 
   // The first header. Once this is called, later files may have the same fields in another order.
   std::vector<std::string> names() override;
+  // Before `start`. Lets a header that was not declared be told from data.
+  void know_columns(const std::vector<ColumnRule>& rules);
   void start(std::size_t width) override;
   bool next(TextRows& rows, std::vector<Reject>& rejects) override;
   std::string origin() const override;
@@ -35,6 +38,7 @@ class FileSource final : public RowSource {
   std::vector<InputFile> files_;
   FileFormat format_;
   std::vector<std::string> names_;
+  std::vector<std::string> columns_;  // that the fields go to
   std::size_t width_ = 0;
   std::size_t opened_ = 0;
   std::int64_t finished_bytes_ = 0;

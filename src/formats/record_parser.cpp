@@ -22,14 +22,44 @@ std::string other_delimiter_hint(std::string_view line) {
 
 }  // namespace
 
-RecordParser::RecordParser(std::string name, const FileFormat& format, const std::string& encoding)
-    : name_(std::move(name)),
+RecordParser::RecordParser(const LineBlocks& file, const FileFormat& format)
+    : name_(file.name()),
       format_(format),
-      encoding_(encoding),
-      splitter_(format.widths.empty() ? format.delimiter : std::string{kUnitSeparator}, format) {
+      encoding_(file.encoding_name()),
+      splitter_(format.widths.empty() ? file.delimiter() : std::string{kUnitSeparator}, format) {
   if (!format.widths.empty() && encoding_.newline().size() > 1) {
     fail("{}: fixed widths cannot be cut from {}", name_, encoding_.name());
   }
+}
+
+// One name alone could well be a value.
+void RecordParser::refuse_heading(std::vector<std::string> names) {
+  const auto is_named = [](const std::string& name) { return !name.empty(); };
+  if (std::ranges::count_if(names, is_named) < 2) return;
+  heading_ = std::move(names);
+  for (std::string& name : heading_) name = to_lower(name);
+  first_named_ = std::ranges::find_if(heading_, is_named) - heading_.begin();
+}
+
+// A quick look at one byte, since every record is asked.
+inline bool RecordParser::may_be_heading(const std::string_view* fields) const {
+  const std::string_view field = fields[first_named_];
+  return !heading_.empty() && !field.empty() && ((field[0] ^ heading_[first_named_][0]) & ~0x20) == 0 &&
+         field.size() == heading_[first_named_].size();
+}
+
+bool RecordParser::is_heading(const std::string_view* fields, std::size_t count) const {
+  return count >= heading_.size() && may_be_heading(fields) &&
+         std::equal(heading_.begin(), heading_.end(), fields, [](const std::string& name, std::string_view field) {
+           return name.empty() || name == to_lower(trim(field));
+         });
+}
+
+bool RecordParser::has_lone_return(const std::string_view* fields, std::size_t count) const {
+  return std::any_of(fields, fields + count, [&](std::string_view field) {
+    if (field.find('\r') == std::string_view::npos) return false;
+    return format_.quote == 0 || field.data() == text_.data() || *(field.data() - 1) != format_.quote;
+  });
 }
 
 // What lies beyond the last width becomes one more field, which like a trailing delimiter must be empty.
@@ -37,7 +67,9 @@ std::string_view RecordParser::cut_fields() {
   cut_.clear();
   for (std::size_t i = 0; i < lines_.count(); ++i) {
     std::string_view line = lines_.some(i, 1);
-    if (line.ends_with('\r')) line.remove_suffix(1);
+    while (line.ends_with('\r')) line.remove_suffix(1);
+    if (line.starts_with('\r')) line.remove_prefix(1);
+    if (line.starts_with(kUtf8Mark) && is_utf8_name(encoding_.name())) line = without_bom(line);
     if (!trim(line).empty()) {
       for (const std::size_t width : format_.widths) {
         cut_.append(line.substr(0, width)).push_back(kUnitSeparator);
@@ -55,7 +87,7 @@ void RecordParser::load(std::string_view bytes, std::int64_t first_line) {
   outcome_ = Splitter::Outcome::Record;
   clean_ = encoding_.decode(format_.widths.empty() ? bytes : cut_fields(), text_);
   if (!text_.ends_with('\n')) fail("{} is not text in {}", name_, encoding_.name());
-  splitter_.start(text_, first_line == 1 && text_.starts_with(kUtf8Mark) ? kUtf8Mark.size() : 0);
+  splitter_.start(text_);
 }
 
 void RecordParser::require_closed_quote() const {
@@ -82,6 +114,8 @@ std::optional<RecordParser::Place> RecordParser::split_record(std::vector<std::s
 std::vector<std::string> RecordParser::take_names() {
   std::vector<std::string_view> fields;
   if (const auto place = split_record(fields)) {
+    if (has_lone_return(fields.data(), fields.size()))
+      fail("{} line {}: {}", name_, first_line_ + place->line, kLoneReturn);
     const auto flaw = find_flaw(fields.data(), fields.size(), fields.size());
     if (flaw && flaw->code != "empty") fail("{} line {}: {}", name_, first_line_ + place->line, flaw->reason);
   }
@@ -90,6 +124,7 @@ std::vector<std::string> RecordParser::take_names() {
   std::vector<std::string> names;
   names.reserve(fields.size());
   for (const std::string_view field : fields) names.emplace_back(trim(field));
+  refuse_heading(names);
   return names;
 }
 
@@ -106,6 +141,12 @@ std::optional<RecordParser::Flaw> RecordParser::find_flaw(const std::string_view
   if (format_.empty_rows != EmptyRows::Load && std::all_of(fields, fields + count, is_null)) {
     return Flaw{"empty", R"(every field is empty; "empty_rows" says whether to "skip" or "load" such a row)"};
   }
+  // With as many fields as one record has, and more than one, the line cannot be two records.
+  if ((count != width || width == 1) && has_lone_return(fields, count)) return Flaw{"fields", std::string(kLoneReturn)};
+  if (is_heading(fields, count)) {
+    return Flaw{"header", format_.header ? "it repeats the header, as where files were joined; send them one by one"
+                                         : R"(it has the columns' names, not values; is "header": true missing?)"};
+  }
   if (count == width || (count == width + 1 && is_null(fields[width]))) return std::nullopt;
   if (!format_.widths.empty()) {
     return Flaw{"fields", fmt::format("the line is longer than the {} bytes of its \"widths\"",
@@ -121,11 +162,14 @@ void RecordParser::parse(std::size_t width, TextRows& rows, std::vector<Reject>&
   rows.width = width;
   rows.fields.clear();
   places_.clear();
-  const bool only_width_counts = clean_ && format_.quote == 0 && format_.empty_rows == EmptyRows::Load;
+  const bool only_width_counts =
+      clean_ && format_.quote == 0 && format_.empty_rows == EmptyRows::Load && width > 1 && first_named_ < width;
   std::size_t kept = 0;
   while (const auto place = split_record(rows.fields)) {
     const std::size_t count = rows.fields.size() - kept;
-    auto flaw = only_width_counts && count == width ? std::nullopt : find_flaw(rows.fields.data() + kept, count, width);
+    const std::string_view* fields = rows.fields.data() + kept;
+    auto flaw =
+        only_width_counts && count == width && !may_be_heading(fields) ? std::nullopt : find_flaw(fields, count, width);
     if (!flaw) {
       kept += width;
       places_.push_back(*place);

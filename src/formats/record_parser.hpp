@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "formats/encoding.hpp"
+#include "formats/line_blocks.hpp"
 #include "formats/lines.hpp"
 #include "formats/splitter.hpp"
 #include "rows/text_rows.hpp"
@@ -13,7 +14,10 @@ namespace etl::data {
 // Takes the records out of one block of a file's lines after another.
 class RecordParser {
  public:
-  RecordParser(std::string name, const FileFormat& format, const std::string& encoding);
+  RecordParser(const LineBlocks& file, const FileFormat& format);
+
+  // A record that spells these names is a header, not data. An empty name fits any field.
+  void refuse_heading(std::vector<std::string> names);
 
   // The bytes must last until the next block. `first_line` counts from 1.
   void load(std::string_view bytes, std::int64_t first_line);
@@ -49,6 +53,9 @@ class RecordParser {
   // Empty if the block has no further whole record. Blank lines are passed over.
   std::optional<Place> split_record(std::vector<std::string_view>& fields);
   std::optional<Flaw> find_flaw(const std::string_view* fields, std::size_t count, std::size_t width) const;
+  bool may_be_heading(const std::string_view* fields) const;
+  bool is_heading(const std::string_view* fields, std::size_t count) const;
+  bool has_lone_return(const std::string_view* fields, std::size_t count) const;
   Reject describe(Place place);
 
   std::string name_;
@@ -56,6 +63,8 @@ class RecordParser {
   Encoding encoding_;
   Splitter splitter_;
   Lines lines_;
+  std::vector<std::string> heading_;  // in lower case
+  std::size_t first_named_ = 0;
   std::int64_t first_line_ = 1;
   std::string cut_;
   std::string text_;

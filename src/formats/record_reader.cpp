@@ -1,17 +1,9 @@
 #include "formats/record_reader.hpp"
 
-#include <algorithm>
-
 namespace etl::data {
 
 RecordReader::RecordReader(const fs::path& path, const FileFormat& format)
-    : blocks_(path, format), parser_(blocks_.name(), format, blocks_.encoding_name()) {
-  for (auto left = static_cast<std::size_t>(format.skip_rows); left > 0 && blocks_.next();) {
-    const std::size_t count = std::min(left, blocks_.line_count());
-    blocks_.consume(count, false);
-    left -= count;
-  }
-}
+    : blocks_(path, format), parser_(blocks_, format) {}
 
 bool RecordReader::load_block() {
   if (!blocks_.next()) return false;

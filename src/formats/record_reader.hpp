@@ -21,6 +21,7 @@ class RecordReader {
 
   // Takes the next record, whatever its width, as a header is taken. Empty at the end of the file.
   std::vector<std::string> take_names();
+  void refuse_heading(std::vector<std::string> names) { parser_.refuse_heading(std::move(names)); }
   // False at the end. `rows` may come back empty.
   bool next(std::size_t width, TextRows& rows, std::vector<Reject>& rejects);
   Reject locate(std::size_t row) { return parser_.locate(row); }

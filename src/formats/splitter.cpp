@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 
+#include "formats/encoding.hpp"
 #include "formats/marks.hpp"
 #include "rows/text_rows.hpp"
 
@@ -15,16 +16,22 @@ Splitter::Splitter(std::string delimiter, const FileFormat& format)
       null_text_(format.null_text),
       plain_(delimiter_.size() == 1 && quote_ == 0 && !null_text_) {}
 
-void Splitter::start(std::string& text, std::size_t from) {
+void Splitter::start(std::string& text) {
   text_ = text.data();
   size_ = text.size();
-  position_ = from;
+  position_ = 0;
   lines_ = 0;
   find_marks(text, delimiter_[0], marks_);
   mark_ = marks_.data();
 }
 
 Splitter::Outcome Splitter::next(std::vector<std::string_view>& fields) {
+  // What LF CR leaves at the start of a line, and the mark of a file that was joined to another.
+  if (text_[position_] == '\r') [[unlikely]]
+    ++position_;
+  if (text_[position_] == kUtf8Mark[0] && std::string_view(text_ + position_, size_ - position_).starts_with(kUtf8Mark))
+      [[unlikely]]
+    position_ += kUtf8Mark.size();
   if (!plain_) return split_general(fields);
   split_plain(fields);
   return Outcome::Record;

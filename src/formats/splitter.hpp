@@ -22,7 +22,7 @@ class Splitter {
   Splitter(std::string delimiter, const FileFormat& format);
 
   // Doubled quotes are undone in place.
-  void start(std::string& text, std::size_t from);
+  void start(std::string& text);
   bool at_end() const { return position_ == size_; }
   // How many lines of the block have been taken.
   std::size_t lines() const { return lines_; }

@@ -71,7 +71,7 @@ class ReadText final : public Operator {
             R"({} has no field {} in its header, {}; is the "delimiter" right, or are there title lines for "skip_rows"?)",
             path.filename().native(), field.name, data::shown(join(data::field_names(header), ", ")));
       }
-      if (std::ranges::count(header, field.name, &Field::name) > 1)
+      if (!header.empty() && std::ranges::count(header, header[*place].name, &Field::name) > 1)
         fail("{} has {} twice in its header", path.filename().native(), field.name);
       places.push_back(*place);
     }
@@ -91,7 +91,7 @@ class ReadText final : public Operator {
   }
 
   void read_file(const ChosenFile& file, Port& port) const {
-    TextLayout layout{.format = format_, .number_lines = !line_field_.empty()};
+    TextLayout layout{.format = format_, .number_lines = !line_field_.empty(), .names = data::field_names(fields_)};
     const std::vector<std::size_t> places = place_fields(file.path, layout.width);
     layout.convert = [&](const data::TextRows& rows, Faults& faults) { return convert(rows, places, faults); };
     const std::string name = escape_bytes(file.path.filename().native());

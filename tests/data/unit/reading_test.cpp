@@ -10,6 +10,7 @@
 #include "formats/encoding.hpp"
 #include "formats/file_source.hpp"
 #include "host/builtin.hpp"
+#include "support/saved_forms.hpp"
 #include "support/temp_folder.hpp"
 
 namespace etl::data {
@@ -108,7 +109,43 @@ TEST(Reading, AQuoteMeansNothingByDefault) {
 TEST(Reading, LineEndsBlankLinesAndPaddingChangeNothing) {
   EXPECT_THAT(read("1|Y\r\n\r\n2|Y\n   \n\n3 | Y  \r\r\n4|   \n5|Y\n\x1A", 2),
               ElementsAre("<1><Y>", "<2><Y>", "<3>< Y>", "<4>~", "<5><Y>"));
-  EXPECT_THAT(read("id\r1\r2\r", 1, R"("header": true)"), ElementsAre(HasSubstr("CR alone")));
+}
+
+TEST(Reading, EveryWayOfSavingGivesTheSameRows) {
+  for (const auto& [form, bytes] : test::saved_forms("上|ഊ\nb|c\n"))
+    EXPECT_THAT(read(bytes, 2), ElementsAre("<上><ഊ>", "<b><c>")) << form;
+  for (const auto& [form, bytes] : test::saved_forms("sep=;\nid;v\n1;\"a,b\"\n"))
+    EXPECT_THAT(read(bytes, 2, R"("format": "csv", "header": true)"), ElementsAre("<1><a,b>")) << form;
+  for (const auto& [form, bytes] : test::saved_forms("1ab\n2c\n")) {
+    if (form.starts_with("UTF-16") || form == "UTF-32") continue;
+    EXPECT_THAT(read(bytes, 2, R"("format": "fixed", "widths": [1, 2])"), ElementsAre("<1><ab>", "<2><c>")) << form;
+  }
+  EXPECT_THAT(read("a|1\n\rb|2\n\r", 2), ElementsAre("<a><1>", "<b><2>"));
+  EXPECT_THAT(read("sep=;\n1|a\n", 2, R"("skip_rows": 1)"), ElementsAre("<1><a>"));
+}
+
+TEST(Reading, ReturnsEndTheLinesOfAFileLargerThanARecordMayBe) {
+  std::string file;
+  for (int row = 0; row < 5000; ++row) file += std::string(1000, 'x') + "\r";
+  EXPECT_THAT(read(file, 1), testing::AllOf(testing::SizeIs(5000), testing::Each(testing::SizeIs(1002))));
+}
+
+TEST(Reading, AReturnAmongLineFeedsIsAValueOnlyWhereItCannotEndALine) {
+  EXPECT_THAT(read("1|a\rb\n2|c\r3|\n", 2), ElementsAre("<1><a\rb>", "fields at 2: 2|c\r3|"));
+  EXPECT_THAT(read("a\rb\n\"c\rd\"\n", 1, kCsv), ElementsAre("<c\rd>", "fields at 1: a\rb"));
+  for (const char* options : {R"("header": true)", R"("skip_rows": 1)"})
+    EXPECT_THAT(read("id\r1\r2\r\n", 1, options), ElementsAre(HasSubstr("f line 1: a CR stands alone")));
+}
+
+TEST(Reading, AHeaderThatComesAgainIsNoRow) {
+  EXPECT_THAT(read("id|v\n1|a\nID|V\nid|b\n", 2, R"("header": true)"),
+              ElementsAre("<1><a>", "<id><b>", "header at 3: ID|V"));
+  EXPECT_THAT(read("id\nid\n", 1, R"("header": true)"), ElementsAre("<id>"));
+}
+
+TEST(Reading, AFileOfAnotherKindIsNamedAsThat) {
+  EXPECT_THAT(read("\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1", 1), ElementsAre(HasSubstr("f is a workbook")));
+  EXPECT_THAT(read("\3757zXZ\0"s, 1), ElementsAre(HasSubstr("f is packed with xz")));
 }
 
 TEST(Reading, QuotesKeepWhatIsInThem) {
