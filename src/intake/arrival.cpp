@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/saved_text.hpp"
 #include "base/text.hpp"
 
 namespace etl {
@@ -18,6 +19,19 @@ void add_defect(Arrival::Checked& checked, std::string defect) {
 bool is_control_file(const std::string& name) {
   const auto parsed = ControlName::parse(name, {});
   return parsed && !parsed->short_form;
+}
+
+// A name that will never come is mostly a near miss of one that has.
+std::string near_miss(const std::string& name, const ReceiveFolder& folder) {
+  if (const Lookalike* found = find_lookalike(name)) return "; the control file has " + found->advice();
+  for (const std::string& other : {to_lower(name), to_upper(name)}) {
+    if (folder.find(other) != nullptr) return fmt::format(", though {} has; letter case counts", escape_bytes(other));
+  }
+  const std::size_t begin = name.starts_with('"') ? 1 : 0;
+  const std::string first = name.substr(begin, name.find_first_of("\",;|", begin) - begin);
+  if (folder.find(first) == nullptr) return "";
+  return fmt::format(", though {} has; a control file has spaces between its words, and no quotes",
+                     escape_bytes(first));
 }
 
 }  // namespace
@@ -106,7 +120,7 @@ std::optional<Arrival::Wait> Arrival::wait_for_data(const Surroundings& around, 
     const ReceiveFolder::Entry* data = around.folder.find(line.name);
     if (data == nullptr) {
       if (FileState::of(around.folder.path() / line.name).value_or(FileState{.regular = true}).regular) {
-        return Wait{name + " has not arrived", true, give_up};
+        return Wait{name + " has not arrived" + near_miss(line.name, around.folder), true, give_up};
       }
       continue;
     }

@@ -11,6 +11,7 @@
 #include <memory>
 
 #include "base/error.hpp"
+#include "base/saved_text.hpp"
 #include "base/text.hpp"
 
 namespace etl {
@@ -39,16 +40,33 @@ std::int64_t count_newlines(std::string_view bytes) {
   return count + std::ranges::count(bytes, '\n');
 }
 
-std::int64_t count_lines_with_text(const Fd& file, const fs::path& path) {
-  std::int64_t count = 0;
+bool is_wide(const ByteOrderMark& mark) { return mark.bytes.size() % 2 == 0; }
+
+// Goes by characters, and leaves out the blank lines unless just with them the count is as stated.
+std::int64_t recount_lines(const Fd& file, const fs::path& path, char32_t line_end, std::int64_t stated) {
+  std::int64_t lines = 0;
+  std::int64_t with_text = 0;
   bool has_text = false;
+  std::size_t unit = 1;
+  bool big_endian = true;
   for_each_block(file, path, [&](std::string_view bytes, bool first) {
-    for (const char byte : first ? without_bom(bytes) : bytes) {
-      if (byte == '\n') count += std::exchange(has_text, false) ? 1 : 0;
-      has_text = has_text || static_cast<unsigned char>(byte) > ' ';
+    if (const auto mark = first ? byte_order_mark(bytes) : std::nullopt) {
+      unit = is_wide(*mark) ? mark->bytes.size() : 1;
+      big_endian = mark->bytes.ends_with('\xFF');
+      bytes.remove_prefix(mark->bytes.size());
+    }
+    for (; bytes.size() >= unit; bytes.remove_prefix(unit)) {
+      char32_t character = 0;
+      for (std::size_t i = 0; i < unit; ++i)
+        character = character << 8 | static_cast<unsigned char>(bytes[big_endian ? i : unit - 1 - i]);
+      lines += character == line_end ? 1 : 0;
+      if (character == line_end) with_text += std::exchange(has_text, false) ? 1 : 0;
+      has_text = has_text || character > ' ';
     }
   });
-  return count + (has_text ? 1 : 0);
+  if (lines == 0 && line_end == U'\n') return recount_lines(file, path, U'\r', stated);
+  const int unended = has_text ? 1 : 0;
+  return lines + unended == stated ? stated : with_text + unended;
 }
 
 }  // namespace
@@ -60,17 +78,21 @@ Digest digest_file(const fs::path& path, std::int64_t stated_records, bool sync)
   XXH3_state_t state;
   XXH3_128bits_reset(&state);
   char last = '\n';
+  bool wide = false;
   for_each_block(file, path, [&](std::string_view bytes, bool first) {
     if (first) digest.compressed = bytes.starts_with("\x1F\x8B") || bytes.starts_with("\x28\xB5\x2F\xFD");
+    if (const auto mark = first ? byte_order_mark(bytes) : std::nullopt) wide = is_wide(*mark);
     XXH3_128bits_update(&state, bytes.data(), bytes.size());
     digest.lines += count_newlines(bytes);
     last = bytes.back();
   });
   const XXH128_hash_t hash = XXH3_128bits_digest(&state);
   digest.hash = fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+  const bool has_line_feed = digest.lines > 0;
   digest.lines += last == '\n' ? 0 : 1;
-  if (stated_records >= 0 && digest.lines > stated_records && !digest.compressed)
-    digest.lines = count_lines_with_text(file, path);
+  if (stated_records >= 0 && !digest.compressed &&
+      (wide || !has_line_feed || last == kCtrlZ || digest.lines > stated_records))
+    digest.lines = recount_lines(file, path, U'\n', stated_records);
   if (sync) sync_fd(file.get(), path);
   return digest;
 } catch (const Error& error) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "api/encodings.hpp"
+#include "base/saved_text.hpp"
 #include "base/text.hpp"
 #include "home/alert_settings.hpp"
 #include "master/script_message.hpp"
@@ -27,7 +28,11 @@ bool is_news(Site& site, const std::string& key) {
 
 void record_message(Site& site, const Json& file) {
   const std::string bytes = unescape_bytes(file.at("bytes").get<std::string>());
-  ScriptMessage message = ScriptMessage::parse(decode_text(bytes, site.settings.encoding).text);
+  // A long message is cut anywhere, so what can be read of it has to do.
+  const auto mark = byte_order_mark(bytes);
+  const bool wide = mark && without_bom(bytes) == bytes;
+  ScriptMessage message = ScriptMessage::parse(wide ? convert_text(bytes, mark->encoding, "utf-8").text
+                                                    : decode_text(bytes, site.settings.encoding).text);
   if (file.contains("kept")) {
     message.text += fmt::format("\nThe whole message is in DATA/message/{}, since {}", file.value("kept", ""),
                                 file.value("problem", ""));

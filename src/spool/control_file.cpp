@@ -7,19 +7,22 @@
 #include <cstdlib>
 #include <set>
 
+#include "base/error.hpp"
+#include "base/saved_text.hpp"
 #include "base/text.hpp"
 
 namespace etl {
 namespace {
 
-// Transfer tools and editors use these while a file is not yet the real one.
-constexpr std::array<std::string_view, 9> kDraftExtensions{"TMP", "TEMP", "PART",   "PARTIAL", "SWP",
-                                                           "BAK", "NEW",  "REASON", "WRITING"};
+// Transfer tools and editors use these for a file that is not the real one, or not yet.
+constexpr std::array<std::string_view, 18> kDraftExtensions{"TMP", "TEMP", "PART", "PARTIAL", "NEW",    "WRITING",
+                                                            "SWP", "SWO",  "SWX",  "SAVE",    "BAK",    "ORIG",
+                                                            "OLD", "LOCK", "MD5",  "SHA1",    "SHA256", "REASON"};
 
 std::optional<ControlName> parse_long_name(std::string_view rest) {
   const std::size_t dot = rest.rfind('.');
   const std::string_view extension = dot == std::string_view::npos ? "" : rest.substr(dot + 1);
-  if (std::ranges::count(kDraftExtensions, extension) > 0) return std::nullopt;
+  if (std::ranges::count(kDraftExtensions, extension) > 0 || extension.ends_with('~')) return std::nullopt;
   if (!extension.empty() && extension.size() < 8) rest = rest.substr(0, dot);
   if (rest.size() <= 8 || !all_digits(rest.substr(rest.size() - 8))) return std::nullopt;
   std::string_view source = rest.substr(0, rest.size() - 8);
@@ -64,15 +67,18 @@ std::optional<ControlName> ControlName::parse(std::string_view name, Date today)
 
 ControlFile ControlFile::parse(std::string_view text) {
   ControlFile control;
-  if (text.find('\0') != std::string_view::npos || text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    control.defect = "the control file is UTF-16 or not text; save it as ASCII or UTF-8";
-    return control;
+  std::string plain;
+  try {
+    plain = saved_text(text, "the control file");
+  } catch (const Error& error) {
+    return {{}, error.what()};
   }
-  text = without_bom(text);
-  if (text.ends_with('\x1A')) text.remove_suffix(1);  // as DOS's copy leaves
+  if (plain.find('\0') != std::string::npos)
+    return {{}, "the control file holds a NUL, as UTF-16 without a byte order mark does; save it as UTF-8"};
+  std::ranges::replace(plain, '\r', '\n');
   std::set<std::string_view> seen;
   std::size_t number = 0;
-  for (const std::string_view line : split(text, text.find('\n') == std::string_view::npos ? '\r' : '\n')) {
+  for (const std::string_view line : split(plain, '\n')) {
     ++number;
     const std::vector<std::string_view> words = split_words(line);
     if (words.empty()) continue;

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "intake/digest.hpp"
+#include "support/saved_forms.hpp"
 #include "support/temp_folder.hpp"
 
 namespace etl::test {
@@ -30,7 +31,7 @@ TEST(ControlName, HasThreeFormsInAnyCase) {
     EXPECT_EQ(read_name(name), "CDR2 20241230") << name;
   }
   for (const char* name : {"dir.CDR20241230.tmp", "dir.CDR20241230.filepart", "dir.CDR20241230.reason", "dir.20241230",
-                           "D1230", "cdr.dat"}) {
+                           "D1230", "cdr.dat", "dir.CDR20241230.txt~", "dir.CDR20241230.save", "dir.CDR20241230.md5"}) {
     EXPECT_EQ(read_name(name), "not a control file") << name;
   }
 }
@@ -42,12 +43,9 @@ TEST(ControlName, TheShortFormTakesTheNearestYear) {
 }
 
 TEST(ControlFile, IsTheSameHoweverItWasSaved) {
-  for (const char* text : {"a.dat 10 2\nb.dat\n",
-                           "\xEF\xBB\xBF"
-                           "a.dat\t10\t2\r\n\r\n  b.dat  \r\n",
-                           "a.dat 010 2\rb.dat", "a.dat 10 2\r\nb.dat\r\n\x1A"}) {
-    EXPECT_EQ(read_lines(text), "[a.dat 10 2][b.dat -1 -1]") << text;
-  }
+  for (const auto& [form, bytes] : saved_forms("a.dat\t010 2\n\n  b.dat  \n"))
+    EXPECT_EQ(read_lines(bytes), "[a.dat 10 2][b.dat -1 -1]") << form;
+  EXPECT_EQ(read_lines("a.dat 10 2\rb.dat\n"), "[a.dat 10 2][b.dat -1 -1]");
   EXPECT_EQ(read_lines(""), "");
 }
 
@@ -57,10 +55,16 @@ TEST(ControlFile, ADefectNamesItsLine) {
   EXPECT_THAT(read_lines("a 1,024"), HasSubstr("a count only digits"));
   EXPECT_THAT(read_lines("a 99999999999999999999"), HasSubstr("line 1"));
   EXPECT_THAT(read_lines("a 1\na 1"), HasSubstr("a is listed twice"));
-  EXPECT_THAT(read_lines(std::string_view("\xFF\xFE"
-                                          "a\0",
-                                          4)),
-              HasSubstr("UTF-16"));
+  EXPECT_THAT(read_lines(in_encoding("a", "UTF-16LE")), HasSubstr("UTF-16 without a byte order mark"));
+  EXPECT_THAT(read_lines(as_utf16("a\nb") + "c"), HasSubstr("line 2 of the control file is not UTF-16LE"));
+}
+
+TEST(Digest, CountsTheSameLinesHoweverTheyWereSaved) {
+  const TempFolder folder;
+  for (const auto& [form, bytes] : saved_forms("1|上\n2|上\n3|c\n")) {
+    for (const std::int64_t stated : {2, 3, 5})
+      EXPECT_EQ(digest_file(folder.write("f", bytes), stated, false).lines, 3) << form << ", stated " << stated;
+  }
 }
 
 TEST(Digest, CountsLinesAcrossBlocksAndLeavesOutBlankOnesOnlyIfNeedBe) {
