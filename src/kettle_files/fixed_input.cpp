@@ -21,6 +21,7 @@ class FixedReader final : public flow::DocumentReader {
 
   void open(const flow::Document& document) override {
     blocks_ = flow::bytes_of(document);
+    name_ = document.name();
     encoding_.emplace(encoding_name_);
     held_ = without_bom(blocks_());
     at_ = 0;
@@ -50,6 +51,16 @@ class FixedReader final : public flow::DocumentReader {
   std::string describe(std::int64_t place) const override { return fmt::format("record {}", place); }
 
  private:
+  // Once an editor has trimmed a line, or a name has grown, every later record would be cut in the wrong places.
+  void require_whole_line(std::string_view record) const {
+    const bool at_line_end = at_ < held_.size() && (held_[at_] == '\r' || held_[at_] == '\n');
+    const std::size_t end = std::min(record.find('\n'), record.find('\r'));
+    if (at_line_end || end == std::string_view::npos) return;
+    if (std::string_view(held_).find_first_not_of("\r\n\x1A", at_ - record.size() + end) == std::string_view::npos)
+      return;
+    fail("{}: a line ends inside record {}, which should have {} bytes", name_, count_ + 1, size_);
+  }
+
   std::string_view take() {
     while (held_.size() - at_ < size_ + 2) {
       const std::string_view block = blocks_();
@@ -58,8 +69,11 @@ class FixedReader final : public flow::DocumentReader {
     }
     const std::string_view record = std::string_view(held_).substr(at_, size_);
     at_ += record.size();
+    if (line_feeds_) require_whole_line(record);
     for (int i = 0; i < 2 && line_feeds_ && (held_[at_] == '\r' || held_[at_] == '\n'); ++i) ++at_;
-    return record.size() < size_ ? record.substr(0, record.find_last_not_of("\r\n\x1A") + 1) : record;
+    const bool last =
+        held_.find_first_not_of("\r\n\x1A", at_) == std::string::npos && (line_feeds_ || record.size() < size_);
+    return last ? record.substr(0, record.find_last_not_of("\r\n\x1A") + 1) : record;
   }
 
   std::vector<std::size_t> widths_;
@@ -67,6 +81,7 @@ class FixedReader final : public flow::DocumentReader {
   bool header_;
   bool line_feeds_;
   std::size_t size_;
+  std::string name_;
   flow::Blocks blocks_;
   std::optional<data::Encoding> encoding_;
   std::string held_;

@@ -18,6 +18,11 @@ class RecordBlocks {
   std::string next();
 
  private:
+  void take_start(std::string_view block);
+  void take_end(std::string& text) const;
+  void settle_returns(std::string& text) const;
+  void refuse_joined_lines(std::string_view text, std::size_t at) const;
+
   flow::Blocks blocks_;
   std::string name_;
   const TextDialect& dialect_;

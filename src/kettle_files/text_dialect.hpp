@@ -26,8 +26,9 @@ struct TextDialect {
   std::string escape;
   bool breaks_in_enclosures = false;
   bool keeps_empty_lines = false;
-  std::vector<Slot> slots;    // if there are any, lines are cut, not split
-  std::string slot_encoding;  // if given, slots count its bytes, not characters
+  bool returns_end_lines = true;  // even in a file that has line feeds
+  std::vector<Slot> slots;        // if there are any, lines are cut, not split
+  std::string slot_encoding;      // if given, slots count its bytes, not characters
 
   // How much of the text is whole records.
   std::size_t whole_records(std::string_view text) const;

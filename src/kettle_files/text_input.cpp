@@ -46,8 +46,10 @@ class TextInput : public FileInput {
   TextInput(Step& step, LineSieve sieve) : FileInput(step), sieve_(std::move(sieve)), encoding_(read_encoding(step)) {
     dialect_.separator = step.text("separator");
     dialect_.enclosure = step.text("enclosure");
-    if (dialect_.separator.find_first_of("\r\n") != std::string::npos)
-      step.xml.unsupported("a line break as the separator");
+    for (const char* tag : {"separator", "enclosure", "escapechar"}) {
+      if (step.text(tag).find_first_of("\r\n") != std::string::npos)
+        step.xml.unsupported(fmt::format("a line break as the {}", tag));
+    }
   }
 
   void add_column(const Field& field, std::optional<Parser> parser, bool repeats = false) {
@@ -182,6 +184,7 @@ class TextFileInput final : public TextInput {
     zipped_ = xml.choice("file/compression", {"None", "Zip", "GZip"}) == 1 || xml.flag("file/zipped");
     dialect_.escape = step.text("escapechar");
     dialect_.keeps_empty_lines = !xml.flag("noempty", true);
+    dialect_.returns_end_lines = !same_name(xml.word("format"), "mixed");
     const bool fixed = xml.choice("file/type", {"CSV", "Fixed"}) == 1;
     if (fixed && same_name(xml.word("length"), "Bytes")) dialect_.slot_encoding = encoding_;
     for (const Element& field : xml.list("fields/field")) add_text_field(field, fixed);
