@@ -6,10 +6,10 @@
 #include <functional>
 #include <set>
 
-#include "api/encodings.hpp"
 #include "api/home_files.hpp"
 #include "base/json.hpp"
 #include "base/process.hpp"
+#include "base/saved_text.hpp"
 #include "base/text.hpp"
 #include "model/job_reader.hpp"
 #include "step/protocol.hpp"
@@ -69,17 +69,12 @@ void for_each_plugin_step(Json& files, const std::function<void(const PluginStep
 std::string as_utf8(const Fd& file, const std::string& file_name, const PluginStep& at) {
   const Json encoding = at.step.value("file_encoding", Json("UTF-8"));
   const std::string name = encoding.is_string() ? encoding.get<std::string>() : encoding.dump();
-  Converted content;
   try {
-    content = convert_text(read_all(file.get(), file_name, kLargestAttachment), name, "utf-8");
-  } catch (const UsageError& error) {
+    return decode_saved_text(read_all(file.get(), file_name, kLargestAttachment), name, file_name,
+                             R"(save it as UTF-8, or name its encoding in the step's "file_encoding")");
+  } catch (const Error& error) {
     fail("{}: {}", at.where, error.what());
   }
-  if (!content.whole || content.text.find('\0') != std::string::npos) {
-    fail(R"({}: line {} of {} is not {}; save it as UTF-8, or name its encoding in the step's "file_encoding")",
-         at.where, content.whole ? 1 : std::ranges::count(content.text, '\n') + 1, file_name, name);
-  }
-  return std::string(without_bom(content.text));
 }
 
 // It returns no descriptor to leave the file for later.
@@ -115,7 +110,8 @@ void attach(const PluginStep& at, const FindFile& find) {
   if (at.job.contains("attachments") && !at.job["attachments"].is_object()) return;
   bool all = name.empty() || attach_one(at, name, find);
   if (std::set<std::string> seen; all && at.step["plugin"] == "flow") {
-    const bool in_file = name.extension() == ".json" && has_text(at.job["attachments"], name.c_str());
+    const bool in_file =
+        to_lower(name.extension().native()) == ".json" && has_text(at.job["attachments"], name.c_str());
     const Json flow = in_file ? parse_user_json(at.job["attachments"][name].get<std::string>(), name)
                               : at.step.value("steps", Json());
     all = attach_subflows(at, flow, name.parent_path(), find, seen);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "base/saved_text.hpp"
 
 namespace etl {
 namespace {
@@ -48,16 +49,30 @@ std::string_view likely_fix(std::string_view text, std::string_view message) {
   return "";
 }
 
+// A curly quote that was meant to close a text trips the parser only later in its line.
+void blame_lookalike(std::string_view text, std::size_t bytes_read, const std::string& origin) {
+  const std::size_t at = std::clamp<std::size_t>(bytes_read, 1, text.size() + 1) - 1;
+  const std::string_view before = text.substr(0, at);
+  const Lookalike* found = find_lookalike(text.substr(at, 3));
+  if (found == nullptr && before.find("\u201D", before.rfind('\n') + 1) != std::string_view::npos &&
+      before.find("\u201C", before.rfind('\n') + 1) == std::string_view::npos)
+    found = find_lookalike("\u201D");
+  if (found != nullptr) fail("{}: line {} has {}", origin, std::ranges::count(before, '\n') + 1, found->advice());
+}
+
 }  // namespace
 
 Json parse_user_json(std::string_view text, const std::string& origin) {
+  const std::string plain = saved_text(text, origin);
   Json root;
   try {
     StrictBuilder builder(root, origin);
-    Json::sax_parse(text, &builder, Json::input_format_t::json, true, true);
+    Json::sax_parse(plain, &builder, Json::input_format_t::json, true, true);
   } catch (const Json::exception& error) {
+    if (const auto* syntax = dynamic_cast<const Json::parse_error*>(&error))
+      blame_lookalike(plain, syntax->byte, origin);
     const std::string_view message = error.what();
-    fail("{}: {}{}", origin, message.substr(message.find("] ") + 2), likely_fix(text, message));
+    fail("{}: {}{}", origin, message.substr(message.find("] ") + 2), likely_fix(plain, message));
   }
   return root;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/saved_text.hpp"
 #include "base/text.hpp"
 #include "data_commands/printing.hpp"
 #include "data_commands/session.hpp"
@@ -28,7 +29,7 @@ int etl_sql_command(const etl::Invocation& invocation) {
   using namespace etl::data;
   const Session session(invocation);
   std::string text = invocation.arguments.at("statement");
-  if (text == "-") text = read_all(STDIN_FILENO, "standard input");
+  if (text == "-") text = saved_text(read_all(STDIN_FILENO, "standard input"), "standard input");
   const auto connection = connect(session.settings.connection(session.connection));
   connection->on_notice = [](std::string_view notice) { fmt::print(stderr, "{}\n", notice); };
 

@@ -1,6 +1,7 @@
 #include "flow_files/document.hpp"
 
 #include "base/error.hpp"
+#include "base/saved_text.hpp"
 #include "base/text.hpp"
 #include "formats/compression.hpp"
 #include "formats/encoding.hpp"
@@ -17,10 +18,13 @@ class BlockDecoder {
       : name_(std::move(name)), encoding_(std::move(encoding)), bytes_(std::move(bytes)) {}
 
   std::string_view next() {
-    const std::string_view block = bytes_();
+    std::string_view block = bytes_();
     if (std::exchange(started_, true)) return transcoder_ ? decode(block) : block;
-    if (block.starts_with(data::kUtf8Mark)) return without_bom(block);
-    if (block.starts_with("\xFF\xFE") || block.starts_with("\xFE\xFF")) encoding_ = "UTF-16";
+    if (const auto mark = byte_order_mark(block)) {
+      encoding_ = mark->encoding;
+      taken_ = mark->bytes.size();
+      block.remove_prefix(taken_);
+    }
     if (data::is_utf8_name(encoding_)) return block;
     transcoder_ = Transcoder::open(encoding_, "UTF-8");
     if (!transcoder_) fail("{}: the encoding \"{}\" is unknown", name_, escape_bytes(encoding_));

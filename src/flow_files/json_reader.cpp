@@ -1,5 +1,7 @@
 #include "flow_files/json_reader.hpp"
 
+#include <strings.h>
+
 #include <algorithm>
 
 #include "base/error.hpp"
@@ -55,7 +57,9 @@ class JsonReader final : public DocumentReader {
   // Members mostly come in the order of the fields, so the search starts after the last one found.
   void take_members(const JsonTree& tree) {
     std::size_t guess = 0;
-    for (JsonTree::Index child = 1; child < tree.end(0); child = tree.end(child)) {
+    std::size_t given = 0;
+    std::size_t taken = 0;
+    for (JsonTree::Index child = 1; child < tree.end(0); child = tree.end(child), ++given) {
       for (std::size_t tried = 0; tried < members_.size(); ++tried) {
         const std::size_t member = guess;
         guess = guess + 1 == members_.size() ? 0 : guess + 1;
@@ -63,7 +67,22 @@ class JsonReader final : public DocumentReader {
         if (name != tree.key(child)) continue;
         if (std::exchange(seen_in_[member], count_) == count_) records_->spoil(name, "format", "is given twice");
         set(tree, child, field);
+        ++taken;
         break;
+      }
+    }
+    if (taken < given && taken < members_.size()) refuse_other_case(tree);
+  }
+
+  // "ID" may be the missing "id", or a member of its own.
+  void refuse_other_case(const JsonTree& tree) {
+    for (std::size_t member = 0; member < members_.size(); ++member) {
+      const std::string& name = members_[member].first;
+      for (JsonTree::Index child = 1; seen_in_[member] != count_ && child < tree.end(0); child = tree.end(child)) {
+        const std::string_view key = tree.key(child);
+        if (key.size() != name.size() || ::strncasecmp(key.data(), name.data(), key.size()) != 0) continue;
+        if (std::ranges::any_of(members_, [&](const auto& other) { return other.first == key; })) continue;
+        return records_->spoil(name, "format", fmt::format(R"(is spelt "{}" here; "paths" says which to take)", key));
       }
     }
   }

@@ -120,6 +120,7 @@ struct JsonEvents {
 boost::json::parse_options json_options() {
   boost::json::parse_options options;
   options.max_depth = kMaxNesting;
+  options.allow_trailing_commas = true;
   return options;
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/leftovers.hpp"
 #include "base/text.hpp"
 #include "flow_files/dbase_table.hpp"
 #include "flow_files/json_lines.hpp"
@@ -171,7 +172,8 @@ class ListFiles final : public Operator {
     std::error_code code;
     for (fs::recursive_directory_iterator at(folder, code); !code && at != fs::end(at); at.increment(code)) {
       if (!descends_) at.disable_recursion_pending();
-      if (at->is_regular_file() && ::fnmatch(name.c_str(), at->path().filename().c_str(), FNM_PERIOD) == 0) {
+      if (at->is_regular_file() && ::fnmatch(name.c_str(), at->path().filename().c_str(), FNM_PERIOD) == 0 &&
+          !is_leftover(at->path(), name)) {
         paths.push_back(at->path());
       }
     }

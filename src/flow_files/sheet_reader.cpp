@@ -106,9 +106,12 @@ class SheetReader final : public DocumentReader {
       const std::string name = to_lower(field.name);
       const auto count = std::ranges::count(header, name, to_lower);
       if (!header.empty() && count != 1) {
+        std::vector<std::string> named = header;
+        std::erase(named, "");
+        const std::string hint = suggestion(field.name, named) + R"(; "skip_rows" passes over a title)" +
+                                 (book_->sheets().size() > 1 ? R"(, and "sheet" chooses another sheet)" : "");
         fail("{} {}: the header has {} column \"{}\"{}", name_, describe(place_of(header_row_)),
-             count == 0 ? "no" : "more than one", field.name,
-             count == 0 ? suggestion(field.name, header) + "; \"skip_rows\" passes over a title" : "");
+             count == 0 ? "no" : "more than one", field.name, count == 0 ? hint : "");
       }
       columns_.push_back(header.empty() ? columns_.size() : std::ranges::find(header, name, to_lower) - header.begin());
     }

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "base/error.hpp"
+#include "base/saved_text.hpp"
 #include "base/text.hpp"
 
 namespace etl {
@@ -13,8 +14,9 @@ struct LogonLine {
   std::string user;  // perhaps after "system/"
   std::string code;
 
-  static LogonLine parse(std::string_view line) {
-    line = trim(without_bom(line));
+  static LogonLine parse(std::string_view bytes) {
+    const std::string text = saved_text(bytes, "the logon file");
+    std::string_view line = trim(text);
     if (line.starts_with('.')) line.remove_prefix(1);
     if (line.ends_with(';')) line.remove_suffix(1);
     const std::size_t blank = line.find_first_of(" \t");

@@ -7,6 +7,7 @@
 #include <pugixml.hpp>
 
 #include "base/error.hpp"
+#include "base/saved_text.hpp"
 #include "base/text.hpp"
 #include "formats/encoding.hpp"
 
@@ -14,13 +15,13 @@ namespace etl::kettle {
 namespace {
 
 std::string declared_encoding(std::string_view bytes) {
-  if (bytes.starts_with("\xFF\xFE")) return "UTF-16LE";
-  if (bytes.starts_with("\xFE\xFF")) return "UTF-16BE";
+  if (const auto mark = byte_order_mark(bytes)) return mark->encoding;
   const std::string_view head = bytes.substr(0, bytes.find('>') + 1);
   pugi::xml_document declaration;
   declaration.load_buffer(head.data(), head.size(), pugi::parse_declaration, pugi::encoding_utf8);
-  return bytes.starts_with(data::kUtf8Mark) ? "UTF-8"
-                                            : declaration.child("xml").attribute("encoding").as_string("UTF-8");
+  const std::string name = declaration.child("xml").attribute("encoding").as_string("UTF-8");
+  // Text that can be read this far is not UTF-16, whatever the program that saved it says.
+  return same_name(name, "UTF-16") ? "UTF-8" : name;
 }
 
 std::ptrdiff_t line_at(std::string_view text, std::size_t offset) {

@@ -1,6 +1,7 @@
 #include <charconv>
 
 #include "base/error.hpp"
+#include "base/saved_text.hpp"
 #include "base/text.hpp"
 #include "formats/encoding.hpp"
 #include "kettle_base/variables.hpp"
@@ -61,11 +62,12 @@ void add_property(std::string_view line, ParameterMap& properties) {
 ParameterMap parse_properties(std::string_view text, const std::string& origin) {
   ParameterMap properties;
   std::string logical;
-  text = without_bom(text);
+  const std::string plain = saved_text(text, origin);
+  text = plain;
   for (int number = 1; !text.empty(); ++number) {
     const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
     const std::string_view line = without_indent(text.substr(0, end));
-    text.remove_prefix(std::min(end + (text.substr(end).starts_with("\r\n") ? 2 : 1), text.size()));
+    text.remove_prefix(std::min(end + 1, text.size()));
     if (logical.empty() && (line.empty() || line[0] == '#' || line[0] == '!')) continue;
     const bool continued = (line.size() - (line.find_last_not_of('\\') + 1)) % 2 == 1;
     logical += line.substr(0, line.size() - (continued ? 1 : 0));

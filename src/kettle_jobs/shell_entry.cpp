@@ -8,6 +8,7 @@
 #include <csignal>
 
 #include "base/process.hpp"
+#include "base/script_file.hpp"
 #include "base/text.hpp"
 #include "host/step_context.hpp"
 #include "kettle_jobs/repeats.hpp"
@@ -42,6 +43,7 @@ Fd prepare_inserted_script(const Entry& entry, Launch& launch) {
 // As a shell would, this takes a file that is neither a program nor starts with #! for a shell script.
 std::vector<std::string> command_for(const fs::path& file) {
   if (::access(file.c_str(), X_OK) != 0) fail_errno("cannot run {}", file.native());
+  require_unix_script(file);
   std::string head(2, '\0');
   const Fd opened(::open(file.c_str(), O_RDONLY | O_CLOEXEC));
   if (opened) read_some(opened.get(), head.data(), head.size(), file);

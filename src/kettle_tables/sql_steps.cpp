@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/files.hpp"
+#include "base/saved_text.hpp"
 #include "base/text.hpp"
 #include "kettle_tables/step_link.hpp"
 #include "warehouse/sql_text.hpp"
@@ -87,7 +88,7 @@ flow::OperatorPtr translate_exec_sql_row(Step& step) {
   plan.compose = [&step, link, from_file = step.xml.flag("sqlFromfile")](data::Connection& /*connection*/,
                                                                          const flow::Row& texts) {
     if (!texts[0]) throw flow::RowError("the row has no SQL", "null");
-    std::string sql = from_file ? std::string(without_bom(read_file(step.run.site.path(*texts[0])))) : *texts[0];
+    std::string sql = from_file ? saved_text(read_file(step.run.site.path(*texts[0])), *texts[0]) : *texts[0];
     constexpr std::size_t kMostNoted = 100;
     if (step.run.context.session.trail.statements.size() < kMostNoted) link.note_statement(sql);
     return sql;

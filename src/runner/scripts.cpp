@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "base/script_file.hpp"
 #include "base/text.hpp"
 
 namespace etl {
@@ -23,6 +24,7 @@ Scripts::Scripts(const WorkOrder& order)
     fail("the job has no \"steps\", and {} has no script {}*.pl or {}*.sh", order.scripts, prefix, prefix);
   }
   const auto add = [&](std::string_view name) {
+    if (!name.ends_with(".pl")) require_unix_script(fs::path(order.scripts) / name);
     steps_.push_back({.number = static_cast<int>(steps_.size()) + 1,
                       .name = std::string(name),
                       .idempotent = order.scripts_idempotent});

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/saved_text.hpp"
 #include "base/text.hpp"
-#include "formats/encoding.hpp"
 #include "rows/values.hpp"
 
 namespace etl::data {
@@ -34,7 +34,8 @@ void take_charset(ScriptReader& in) {
 }
 
 std::string declared_encoding(std::string_view bytes) {
-  for (std::string_view line : split(without_bom(bytes), '\n')) {
+  const std::string script = saved_text(bytes, "the script");
+  for (std::string_view line : split(script, '\n')) {
     line = trim(line);
     std::string text = to_upper(line.substr(line.starts_with('.') ? 1 : 0, 80));
     std::ranges::replace_if(text, [](char c) { return c == '\'' || c == '"' || c == ';'; }, ' ');
@@ -47,13 +48,7 @@ std::string declared_encoding(std::string_view bytes) {
 }
 
 std::string decode_script(std::string_view bytes, const std::string& encoding) {
-  const std::string name = bytes.starts_with(kUtf8Mark) ? "utf-8" : encoding;
-  std::string text;
-  if (!Encoding(name).decode(without_bom(bytes), text)) {
-    fail("line {}: the script is not {}; set \"encoding\" in etc/etl.json to the one it is in",
-         std::ranges::count(text.substr(0, text.find(kBadByte)), '\n') + 1, name);
-  }
-  return text;
+  return decode_saved_text(bytes, encoding, "the script", R"(set "encoding" in etc/etl.json to the one it is in)");
 }
 
 }  // namespace etl::data

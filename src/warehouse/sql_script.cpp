@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/saved_text.hpp"
 #include "base/text.hpp"
 #include "formats/encoding.hpp"
 #include "rows/values.hpp"
@@ -18,6 +19,53 @@ bool is_one_of(std::string_view word, std::initializer_list<std::string_view> wo
 
 std::string_view word_at(const Statement& statement, std::size_t index) {
   return index < statement.words.size() ? std::string_view(statement.words[index]) : "";
+}
+
+std::ptrdiff_t line_in(std::string_view text, std::size_t at) {
+  return std::ranges::count(text.substr(0, at), '\n') + 1;
+}
+
+// Faults that a database would not report, but take for a name or a comment.
+void refuse_hidden_faults(std::string_view text, std::size_t at, const Token& token, const Dialect& dialect) {
+  const bool line_comment = token.sort == Token::Sort::Space && token.text.size() > 1 && token.text[0] != '/';
+  if (line_comment && trim(token.text).find('\r') != std::string_view::npos) {
+    fail("line {}: a CR stands alone in a comment, which would hide what follows; save it with one kind of line end",
+         line_in(text, at));
+  }
+  // These two read full-width spaces and punctuation as the ASCII ones.
+  if (token.sort != Token::Sort::Word || is_one_of(dialect.name, {"oracle", "sqlserver"})) return;
+  if (const Lookalike* found = find_lookalike(token.text))
+    fail("line {}: outside quotes there is {}", line_in(text, at), found->advice());
+}
+
+// Empty at the end. Comments are passed over.
+std::string_view take_token(std::string_view text, std::size_t& at, const Syntax& syntax) {
+  while (at < text.size()) {
+    const Token token = token_at(text, at, syntax);
+    at += token.text.size();
+    if (token.sort != Token::Sort::Space) return token.text;
+  }
+  return {};
+}
+
+// Other tools end a statement by a line of just GO or /.
+bool is_separator_line(std::string_view text, std::size_t at, std::string_view token) {
+  if (token != "/" && (token.size() != 2 || to_upper(token) != "GO")) return false;
+  const std::size_t before = text.substr(0, at).find_last_not_of(" \t");
+  const std::size_t after = text.find_first_not_of(" \t\r", at + token.size());
+  return (before == std::string_view::npos || text[before] == '\n') &&
+         (after == std::string_view::npos || text[after] == '\n');
+}
+
+// Such a line may also be a name or a division, but not behind a whole statement and before the next.
+bool is_between_statements(std::string_view previous, std::string_view text, std::size_t at, const Syntax& syntax) {
+  if (is_one_of(to_upper(previous), {"FROM", "JOIN", "INTO", "UPDATE", "TABLE", "EXISTS", "BY", "AS", ",", "."}))
+    return false;
+  const std::string next = to_upper(take_token(text, at, syntax));
+  if (is_one_of(next, {"INSERT", "REPLACE", "TRUNCATE"})) return take_token(text, at, syntax) != "(";
+  return is_one_of(
+      next, {"",       "SELECT", "WITH", "UPDATE", "DELETE", "MERGE",   "CREATE",  "ALTER", "DROP",   "GRANT",
+             "REVOKE", "SET",    "USE",  "CALL",   "EXEC",   "EXECUTE", "DECLARE", "BEGIN", "COMMIT", "ANALYZE"});
 }
 
 // Follows the brackets and blocks inside which a semicolon does not end a statement.
@@ -109,10 +157,17 @@ std::optional<Statement> Script::next() {
   Nesting nesting(syntax_.dialect);
   std::size_t begin = std::string_view::npos;
   std::size_t end = 0;
+  std::string_view previous;
   while (position_ < text_.size()) {
     const Token token = token_at(text_, position_, syntax_);
     const std::size_t at = std::exchange(position_, position_ + token.text.size());
+    refuse_hidden_faults(text_, at, token, syntax_.dialect);
     if (token.sort == Token::Sort::Space) continue;
+    if (is_separator_line(text_, at, token.text)) {
+      if (begin == std::string_view::npos) continue;
+      if (is_between_statements(previous, text_, position_, syntax_)) break;
+    }
+    previous = token.text;
     if (token.text == ";" && nesting.ends_at_semicolon()) {
       if (begin == std::string_view::npos) continue;
       if (syntax_.dialect.blocks && nesting.has_block()) end = position_;
