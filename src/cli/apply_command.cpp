@@ -34,6 +34,40 @@ std::vector<fs::path> find_job_files(const std::vector<std::string>& paths) {
   return files;
 }
 
+bool looks_like_flow(const Json& document) {
+  return document.is_array() || (document.contains("steps") && !document.contains("system"));
+}
+
+// The files that the jobs' steps name, once they are attached.
+std::set<fs::path> attached_files(const Json& files) {
+  std::set<fs::path> paths;
+  for (const Json& file : files) {
+    if (!file["document"].contains("jobs")) continue;
+    const fs::path folder = fs::path(file["path"].get<std::string>()).parent_path();
+    const auto add = [&](const Json& job) {
+      if (!job.contains("attachments")) return;
+      for (const auto& item : job["attachments"].items()) paths.insert(fs::weakly_canonical(folder / item.key()));
+    };
+    const Json& jobs = file["document"]["jobs"];
+    if (jobs.is_array()) std::ranges::for_each(jobs, add);
+    if (jobs.is_object()) add(jobs);
+  }
+  return paths;
+}
+
+// Flows lie beside the job files, and end in .json too.
+void leave_out_flows(Json& files) {
+  const auto is_flow = [](const Json& file) { return looks_like_flow(file["document"]); };
+  if (std::ranges::none_of(files, is_flow)) return;
+  const std::set<fs::path> attached = attached_files(files);
+  for (const Json& file : files) {
+    const std::string path = file["path"];
+    if (is_flow(file) && !attached.contains(fs::weakly_canonical(path)))
+      fail(R"({} is not a job file, which has "system" and "jobs", nor a flow that a job's step names)", path);
+  }
+  std::erase_if(files.get_ref<Json::array_t&>(), is_flow);
+}
+
 }  // namespace
 
 int apply_job_files(const Invocation& invocation) {
@@ -45,6 +79,7 @@ int apply_job_files(const Invocation& invocation) {
     entry["document"] = parse_user_json(read_file(file), file);
   }
   attach_neighbouring_files(arguments["files"]);
+  leave_out_flows(arguments["files"]);
   return call_and_print("apply", arguments, invocation);
 }
 
