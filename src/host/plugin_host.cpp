@@ -29,7 +29,7 @@ fs::path find_plugin(const std::string& name, const fs::path& home) {
     std::error_code absent;
     for (const auto& entry : fs::directory_iterator(folder, absent)) known.push_back(entry.path().stem());
   }
-  fail("there is no plugin \"{}\" in {} or among the built-in ones{}", name, folders[0].native(),
+  fail("there is no plugin \"{0}\": no {0}.so is in {1} or among the built-in ones{2}", name, folders[0].native(),
        suggestion(name, known));
 }
 

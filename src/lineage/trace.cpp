@@ -172,9 +172,10 @@ Json trace(Graph& graph, const Zone& zone, const Json& arguments) {
   if (arguments.contains("date")) result["date"] = arguments["date"];
   if (!subject) {
     const std::string table = column_ref(given).object;
-    const std::string reason =
-        fmt::format("no job is known to read or write {}{}", table, nearest_object(graph, table));
-    if (result["unknown_jobs"].empty()) throw NotFound(reason);
+    const std::string near = nearest_object(graph, table);
+    const std::string reason = fmt::format("no job is known to read or write {}{}", table, near);
+    if (result["unknown_jobs"].empty())
+      throw NotFound(near.empty() ? reason + "; a job's lineage is known once it has run" : reason);
     result["ends"].push_back({{"column", given}, {"kind", "unknown"}, {"reason", reason}});
     return result;
   }

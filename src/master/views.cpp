@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "ipc/instance_lock.hpp"
 #include "schedule/explain.hpp"
 #include "schedule/forecast.hpp"
 
@@ -44,7 +45,11 @@ Json view_why(const Request& request) { return explain_run(request, request.run(
 Json explain_run(const Request& request, RunKey key) {
   const World& world = request.site.world();
   const Explanation explanation = explain(*request.site.scheduler, key, [&](const std::string& source, Date date) {
-    return request.desk.note_on(source, date);
+    std::string note = request.desk.note_on(source, date);
+    // Without it nobody knows whether a control file has arrived.
+    if (note.empty() && !InstanceLock::is_held(request.site.home, "etlrecv"))
+      note = "etlrecv is not running, so nothing is taken in";
+    return note;
   });
   Json result = run_object(world, key);
   result["status"] = status_name(explanation.status);

@@ -41,7 +41,8 @@ class Explainer {
     if (status == Status::Running) return {key, kind, "is running, since " + world_.zone.format(state.running_since)};
     if (status == Status::Skipped) return {key, kind, "was skipped"};
     if (status != Status::Done) return {key, kind, "is about to start"};
-    return {key, kind, state.stale.contains(key.date) ? "is done, but stale: what it read has been redone" : "is done"};
+    if (!state.stale.contains(key.date)) return {key, kind, "is done"};
+    return {key, kind, "is done, but stale: what it read has been redone; `etlctl rerun` brings it up to date"};
   }
 
   // Depth first, and each run once, so every chain ends in a different cause.

@@ -23,7 +23,12 @@ Database::~Database() {
   sqlite3_close(handle_);
 }
 
-void Database::raise() const { throw StoreError(fmt::format("{}: {}", file_.native(), sqlite3_errmsg(handle_))); }
+void Database::raise() const {
+  const int code = sqlite3_errcode(handle_);
+  const bool damaged = code == SQLITE_CORRUPT || code == SQLITE_NOTADB;
+  throw StoreError(fmt::format("{}: {}{}", file_.native(), sqlite3_errmsg(handle_),
+                               damaged ? "; put a backup in its place with: etlctl restore" : ""));
+}
 
 std::int64_t Database::last_id() const { return sqlite3_last_insert_rowid(handle_); }
 

@@ -124,7 +124,7 @@ bool Scenario::send(std::size_t delivery) {
 // The one thing an operator may be asked: whether a command that was cut off took effect.
 void Scenario::settle_interrupted_command() {
   const Home& home = site_.home();
-  if (ask_store(home, run_of("BOOK") + "message LIKE 'step 2 (sh): %its effect is unknown'") == 0) {
+  if (ask_store(home, run_of("BOOK") + "message LIKE 'step 2 (sh): %its effect is unknown%'") == 0) {
     return check_all_done(home);
   }
   if (fs::is_empty(report_file(site_))) {
