@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/json.hpp"
+#include "base/leftovers.hpp"
 #include "base/text.hpp"
 #include "expression/expression.hpp"
 #include "host/chosen_files.hpp"
@@ -21,7 +22,9 @@ std::vector<fs::path> matching_paths(const fs::path& folder, const std::string& 
   ::glob((fs::path(literal) / pattern).c_str(), 0, nullptr, &found);
   std::vector<fs::path> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
   ::globfree(&found);
-  std::erase_if(paths, [](const fs::path& path) { return fs::is_directory(path); });
+  std::erase_if(paths, [&](const fs::path& path) {
+    return fs::is_directory(path) || is_leftover(path, fs::path(pattern).filename().native());
+  });
   return paths;
 }
 

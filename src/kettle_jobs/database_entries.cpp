@@ -1,10 +1,9 @@
 // The entries that use a database. As in Kettle, each has a connection of its own, and each statement commits itself.
 
 #include <algorithm>
-#include <boost/algorithm/string/replace.hpp>
 
+#include "base/saved_text.hpp"
 #include "base/text.hpp"
-#include "formats/encoding.hpp"
 #include "host/step_context.hpp"
 #include "kettle_base/sql_names.hpp"
 #include "kettle_jobs/entry.hpp"
@@ -38,11 +37,8 @@ std::string statements_of(const Entry& entry) {
   std::string sql = entry.xml.text("sql");
   if (sql_flag(entry, "sqlfromfile")) {
     const fs::path file = entry.path("sqlfilename");
-    const std::string bytes = read_file(file);
-    data::Encoding encoding(bytes.starts_with(data::kUtf8Mark) ? "UTF-8" : entry.job.session.step.settings.encoding);
-    if (sql.clear(); !encoding.decode(without_bom(bytes), sql))
-      fail("{} is not valid {}", file.native(), encoding.name());
-    boost::replace_all(sql, "\r\n", "\n");
+    sql = decode_saved_text(read_file(file), entry.job.session.step.settings.encoding, file.native(),
+                            "save it in the home's encoding, or as UTF-8 with a byte order mark");
   }
   return sql_flag(entry, "useVariableSubstitution") ? entry.variables.expand(sql) : sql;
 }
