@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <set>
 
+#include "base/copying.hpp"
 #include "base/error.hpp"
 
 namespace etl::data {
@@ -16,12 +16,7 @@ fs::path full_path(const fs::path& path) { return fs::absolute(path).lexically_n
 
 void append_file(const fs::path& from, const fs::path& to) {
   const Fd source = open_file(from, O_RDONLY);
-  const Fd target = open_file(to, O_WRONLY | O_CREAT | O_APPEND);
-  std::array<char, 1 << 16> buffer;
-  while (const std::size_t size = read_some(source.get(), buffer.data(), buffer.size(), from)) {
-    write_all(target.get(), {buffer.data(), size}, to);
-  }
-  sync_fd(target.get(), to);
+  copy_durably(source, from, open_file(to, O_WRONLY | O_CREAT | O_APPEND), to);
   fs::remove(from);
 }
 

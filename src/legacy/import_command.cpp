@@ -12,6 +12,7 @@
 #include "base/text.hpp"
 #include "home/owner.hpp"
 #include "home/settings.hpp"
+#include "home/settings_file.hpp"
 #include "ipc/instance_lock.hpp"
 #include "ipc/master_client.hpp"
 #include "legacy/job_files.hpp"
@@ -118,7 +119,7 @@ class Import {
     for (const auto& entry : found.adopted) {
       for (const Delivery& delivery : entry.second) result_["adopted"].push_back(escape_bytes(delivery.note.native()));
     }
-    if (home_ && !alerts_.is_null() && settings_with_alerts().empty())
+    if (home_ && !alerts_.is_null() && !settings_with_alerts())
       report_.add("alerts_not_installed", (out_ / "etl.json").native());
     return request;
   }
@@ -151,21 +152,17 @@ class Import {
     if (imported_before_.empty()) write_file_durably(fs::absolute(out_ / "report.txt"), report_.text());
   }
 
-  // Empty if that would replace the home's own alerts, or lose its comments.
-  std::string settings_with_alerts() const {
-    const fs::path file = home_->settings_file();
-    Json settings = fs::exists(file) ? Json::parse(read_file(file), nullptr, false) : Json::object();
-    if (!settings.is_object() || settings.value("alerts", alerts_) != alerts_) return {};
-    settings["alerts"] = alerts_;
-    return dump_json(settings, 2) + "\n";
+  // Nothing if that would replace the home's own alerts, or lose its comments.
+  std::optional<nlohmann::ordered_json> settings_with_alerts() const {
+    auto settings = editable_settings(*home_);
+    if (!settings || (settings->contains("alerts") && Json(settings->at("alerts")) != alerts_)) return std::nullopt;
+    (*settings)["alerts"] = alerts_;
+    return settings;
   }
 
   void install_alerts() const {
-    const std::string text = alerts_.is_null() ? "" : settings_with_alerts();
-    if (text.empty()) return;
-    const fs::file_status before = fs::status(home_->settings_file());
-    write_file_durably(home_->settings_file(), text);
-    if (fs::exists(before)) fs::permissions(home_->settings_file(), before.permissions());
+    if (alerts_.is_null()) return;
+    if (const auto settings = settings_with_alerts()) save_settings(*home_, *settings);
   }
 
   std::string outcome() const {

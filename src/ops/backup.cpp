@@ -2,6 +2,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "base/copying.hpp"
 #include "base/error.hpp"
 #include "base/json.hpp"
 #include "base/machine.hpp"
@@ -75,13 +76,7 @@ int restore_store(const Invocation& invocation) {
   const fs::path var = home.store_file().parent_path();
   const fs::path draft = var / "restoring.db";
   for (const char* suffix : {"-wal", "-shm"}) fs::remove(draft.native() + suffix);
-  const Fd copy = open_file(draft, O_WRONLY | O_CREAT | O_TRUNC);
-  std::string block(1 << 20, '\0');
-  for (std::size_t size = block.size(); size > 0;) {
-    size = read_some(backup.get(), block.data(), block.size(), origin);
-    write_all(copy.get(), std::string_view(block).substr(0, size), draft);
-  }
-  sync_fd(copy.get(), draft);
+  copy_durably(backup, origin, open_file(draft, O_WRONLY | O_CREAT | O_TRUNC), draft);
   try {
     prepare(draft, origin, actor, Zone::named(Settings::load(home).timezone).format(wall_clock()));
   } catch (const std::exception& error) {

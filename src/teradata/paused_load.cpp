@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include "base/copying.hpp"
 #include "base/machine.hpp"
 #include "base/text.hpp"
 
@@ -16,15 +17,6 @@ std::string this_attempt() { return environment_value("ETL_ATTEMPT"); }
 std::string state_of(const fs::path& path) {
   if (!fs::is_regular_file(path)) return {};
   return fmt::format("{} {}", fs::file_size(path), fs::last_write_time(path).time_since_epoch().count());
-}
-
-void copy_bytes(const fs::path& from, const fs::path& to) {
-  const Fd input = open_file(from, O_RDONLY);
-  const Fd output = open_file(to, O_WRONLY | O_CREAT | O_TRUNC);
-  std::string block(std::size_t{1} << 20, '\0');
-  while (const std::size_t size = read_some(input.get(), block.data(), block.size(), from))
-    write_all(output.get(), {block.data(), size}, to);
-  sync_fd(output.get(), to);
 }
 
 }  // namespace
@@ -49,7 +41,8 @@ Json PausedLoad::keep(const fs::path& path, std::size_t number) const {
   if (fs::exists(path) &&
       (!fs::is_regular_file(path) || kept.parent_path() != fs::weakly_canonical(tool_.home.area(Area::Process)))) {
     kept = folder_ / fmt::format("{}.{}", calls_.size(), number);
-    copy_bytes(path, kept);
+    const Fd input = open_file(path, O_RDONLY);
+    copy_durably(input, path, open_file(kept, O_WRONLY | O_CREAT | O_TRUNC), kept);
   }
   Json file;
   file["path"] = escape_bytes(kept.native());

@@ -1,5 +1,3 @@
-#include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,6 +7,7 @@
 #include "base/saved_text.hpp"
 #include "home/owner.hpp"
 #include "home/settings.hpp"
+#include "home/settings_file.hpp"
 #include "ice_code/logon_line.hpp"
 #include "ipc/ice_code.hpp"
 #include "teradata_cli/commands.hpp"
@@ -47,13 +46,6 @@ std::string ask_password() {
   return text.substr(0, text.find_last_not_of('\n') + 1);
 }
 
-void write_with_mode(const fs::path& path, std::string_view bytes, mode_t mode) {
-  const mode_t mask = ::umask(~mode & 0777);
-  write_file_durably(path, bytes);
-  ::umask(mask);
-  fs::permissions(path, static_cast<fs::perms>(mode));
-}
-
 std::vector<std::string> logon_files(const Home& home, const Json& arguments) {
   std::vector<std::string> names;
   for (const std::string& given : arguments.value("names", names)) names.push_back(logon_file_name(given));
@@ -69,13 +61,10 @@ std::vector<std::string> logon_files(const Home& home, const Json& arguments) {
 
 // Returns false, having changed nothing, if writing the file anew would lose its comments.
 bool add_to_settings(const Home& home, const Json& connections) {
-  const fs::path file = home.settings_file();
-  const bool exists = fs::exists(file);
-  auto document = nlohmann::ordered_json::parse(exists ? read_file(file) : "{}", nullptr, false);
-  if (document.is_discarded()) return false;
-  for (const auto& [name, entry] : connections.items()) document["connections"][name] = entry;
-  write_with_mode(fs::weakly_canonical(file), document.dump(2) + "\n",
-                  exists ? static_cast<mode_t>(fs::status(file).permissions()) : 0640);
+  auto settings = editable_settings(home);
+  if (!settings) return false;
+  for (const auto& [name, entry] : connections.items()) (*settings)["connections"][name] = entry;
+  save_settings(home, *settings);
   return true;
 }
 
