@@ -4,7 +4,7 @@
 
 #include "kettle/ktr_rig.hpp"
 #include "kettle/step.hpp"
-#include "source_dir.hpp"
+#include "support/generated_table.hpp"
 
 namespace etl::test {
 namespace {
@@ -68,17 +68,7 @@ TEST_F(KettleRun, SortsRandomTextAsJavaDoes) {
   EXPECT_EQ(sorted, table);
 }
 
-// ETL_UPDATE_DOCS=1 writes it there.
-TEST(KettleManual, HasTheTableOfSteps) {
-  const fs::path page = fs::path(ETL_SOURCE_DIR) / "docs/kettle.md";
-  const std::string table = kettle::step_table();
-  std::string text = read_file(page);
-  const std::size_t start = text.find(table.substr(0, table.find('\n')));
-  ASSERT_NE(start, std::string::npos);
-  const std::size_t size = text.find("\n\n", start) + 1 - start;
-  if (std::getenv("ETL_UPDATE_DOCS") != nullptr) return write_file(page, text.replace(start, size, table));
-  EXPECT_EQ(text.substr(start, size), table);
-}
+TEST(KettleManual, HasTheTableOfSteps) { expect_table_in_docs("kettle.md", kettle::step_table()); }
 
 }  // namespace
 }  // namespace etl::test

@@ -4,8 +4,8 @@
 #include "base/text.hpp"
 #include "job_rig.hpp"
 #include "kettle_jobs/job.hpp"
-#include "source_dir.hpp"
 #include "support/eventually.hpp"
+#include "support/generated_table.hpp"
 
 namespace etl::test {
 namespace {
@@ -232,17 +232,7 @@ TEST_F(Jobs, PanAndKitchenTakeKettlesFlagsAndGiveItsCodes) {
               ::testing::AllOf(HasSubstr("Job execution finished"), Not(HasSubstr("Starting entry"))));
 }
 
-// ETL_UPDATE_DOCS=1 writes it there.
-TEST(KettleJobsManual, HasTheTableOfEntries) {
-  const fs::path page = fs::path(ETL_SOURCE_DIR) / "docs/kettle-jobs.md";
-  const std::string table = kettle::entry_support_table();
-  std::string text = read_file(page);
-  const std::size_t start = text.find(table.substr(0, table.find('\n')));
-  ASSERT_NE(start, std::string::npos);
-  const std::size_t size = text.find("\n\n", start) + 1 - start;
-  if (std::getenv("ETL_UPDATE_DOCS") != nullptr) return write_file(page, text.replace(start, size, table));
-  EXPECT_EQ(text.substr(start, size), table);
-}
+TEST(KettleJobsManual, HasTheTableOfEntries) { expect_table_in_docs("kettle-jobs.md", kettle::entry_support_table()); }
 
 }  // namespace
 }  // namespace etl::test
