@@ -31,6 +31,7 @@ std::string decoded(std::string_view bytes, const std::string& encoding, std::st
   std::string text;
   std::size_t used = 0;
   const bool whole = transcoder->convert(bytes, text, used) == Transcoder::Stop::End;
+  transcoder->finish(text, used);
   text.resize(used);
   const std::size_t nul = text.find('\0');
   if (whole && nul == std::string::npos) return text;

@@ -33,7 +33,6 @@ class BlockDecoder {
 
  private:
   std::string_view decode(std::string_view block) {
-    if (block.empty() && rest_.empty()) return {};
     rest_ += block;
     std::string_view left = rest_;
     std::size_t used = 0;
@@ -43,7 +42,8 @@ class BlockDecoder {
       fail("{}: byte {} is not valid {}; is the encoding right?", name_, taken_ + 1, encoding_);
     }
     rest_.erase(0, rest_.size() - left.size());
-    return used == 0 ? decode(bytes_()) : std::string_view(text_.data(), used);
+    if (block.empty()) transcoder_->finish(text_, used);
+    return used == 0 && !block.empty() ? decode(bytes_()) : std::string_view(text_.data(), used);
   }
 
   std::string name_;

@@ -98,10 +98,12 @@ Statement ScriptReader::within_statement() {
   Statement statement;
   try {
     statements_.skip_to(position_);
-    statement = statements_.next().value();
+    statement = statements_.next().value_or(Statement());
   } catch (const Error& error) {
     rethrow_without_quote(error);
   }
+  if (statement.text.data() != text_.data() + position_)
+    malformed("a line of just GO or / is not Teradata's; remove it");
   end_ = position_ + statement.text.size();
   refuse_swallowed_command(statement);
   // A script that was cut short must not run half a statement.

@@ -46,6 +46,7 @@ TEST(SavedText, KeepsWhatMayBeMeant) {
 TEST(SavedText, AMarkWinsAndOtherwiseNothingIsGuessed) {
   EXPECT_EQ(decode_saved_text("\xAB\x7C", "gbk", "f", ""), "珅");
   EXPECT_EQ(decode_saved_text("\uFEFF珅", "gbk", "f", ""), "珅");
+  EXPECT_EQ(decode_saved_text("\xE0", "cp1255", "f", ""), "\u05D0");
   const std::map<std::string, std::string> refused{
       {"a\n\xAB\x7C", "line 2 of f is not utf-8; mend it"},
       {"a\n\0\0"s, "line 2 of f is not utf-8 but holds a NUL; mend it"},
