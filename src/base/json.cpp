@@ -11,12 +11,22 @@ namespace etl {
 namespace {
 
 constexpr std::size_t kMaxNesting = 64;
+// Each takes many times its size in memory.
+constexpr std::size_t kMostValues = 5'000'000;
 
 // The library would keep the last of two equal keys, which hides a typing mistake.
 class StrictBuilder : public nlohmann::detail::json_sax_dom_parser<Json> {
  public:
   StrictBuilder(Json& root, const std::string& origin) : json_sax_dom_parser(root), origin_(origin) {}
 
+  bool null() { return count() && json_sax_dom_parser::null(); }
+  bool boolean(bool value) { return count() && json_sax_dom_parser::boolean(value); }
+  bool number_integer(std::int64_t value) { return count() && json_sax_dom_parser::number_integer(value); }
+  bool number_unsigned(std::uint64_t value) { return count() && json_sax_dom_parser::number_unsigned(value); }
+  bool number_float(double value, const std::string& text) {
+    return count() && json_sax_dom_parser::number_float(value, text);
+  }
+  bool string(std::string& value) { return count() && json_sax_dom_parser::string(value); }
   bool start_object(std::size_t size) { return enter() && json_sax_dom_parser::start_object(size); }
   bool start_array(std::size_t size) { return enter() && json_sax_dom_parser::start_array(size); }
   bool end_object() { return leave() && json_sax_dom_parser::end_object(); }
@@ -27,10 +37,14 @@ class StrictBuilder : public nlohmann::detail::json_sax_dom_parser<Json> {
   }
 
  private:
+  bool count() {
+    if (++values_ > kMostValues) fail("{}: more values than the limit of {}", origin_, kMostValues);
+    return true;
+  }
   bool enter() {
     if (keys_.size() == kMaxNesting) fail("{}: nested deeper than {} levels", origin_, kMaxNesting);
     keys_.emplace_back();
-    return true;
+    return count();
   }
   bool leave() {
     keys_.pop_back();
@@ -38,6 +52,7 @@ class StrictBuilder : public nlohmann::detail::json_sax_dom_parser<Json> {
   }
 
   const std::string& origin_;
+  std::size_t values_ = 0;
   std::vector<std::set<std::string>> keys_;
 };
 

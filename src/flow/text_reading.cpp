@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "flow/operator.hpp"
 #include "flow/text_files.hpp"
+#include "formats/limits.hpp"
 #include "formats/record_reader.hpp"
 
 namespace etl::flow {
@@ -85,6 +86,44 @@ class BlockParsers {
   std::vector<std::unique_ptr<Worker>> idle_;
 };
 
+// Joins a record in whose quotes a block ends to the blocks behind it.
+class Stitcher {
+ public:
+  Stitcher(BlockParsers& parsers, std::string name) : parsers_(parsers), name_(std::move(name)) {}
+
+  // Returns the rows that are now complete.
+  std::vector<TextBlock> add(ParsedBlock parsed) {
+    if (waiting_.bytes.empty()) return settle(std::move(parsed));
+    if (parsed_bytes_ > data::kLongestRecord) {
+      fail("{} line {}: the record is longer than the limit of {} MiB; is a quote left open?", name_,
+           waiting_.first_line, data::kLongestRecord >> 20);
+    }
+    waiting_.bytes += parsed.raw->bytes;
+    return waiting_.bytes.size() < data::next_look(parsed_bytes_) ? std::vector<TextBlock>() : parse_waiting();
+  }
+
+  std::vector<TextBlock> parse_waiting() {
+    if (waiting_.bytes.size() == parsed_bytes_) return {};
+    return settle(parsers_.parse(std::make_shared<RawBlock>(std::move(waiting_))));
+  }
+
+  void require_end() const {
+    if (!waiting_.bytes.empty()) fail("{} line {}: a quote is never closed", name_, waiting_.first_line);
+  }
+
+ private:
+  std::vector<TextBlock> settle(ParsedBlock parsed) {
+    waiting_ = std::move(parsed.unfinished);
+    parsed_bytes_ = waiting_.bytes.size();
+    return std::move(parsed.parts);
+  }
+
+  BlockParsers& parsers_;
+  std::string name_;
+  RawBlock waiting_;
+  std::size_t parsed_bytes_ = 0;  // of `waiting_`, in which its first record does not end
+};
+
 }  // namespace
 
 std::vector<std::string> read_header(const fs::path& path, const data::FileFormat& format) {
@@ -94,6 +133,7 @@ std::vector<std::string> read_header(const fs::path& path, const data::FileForma
 void read_text_file(const fs::path& path, const TextLayout& layout, const Session& session,
                     const std::function<bool(TextBlock& block)>& take) {
   constexpr std::size_t kBytesPerRow = 64;
+  constexpr std::size_t kMostBytesAhead = std::size_t{8} << 20;
   data::FileFormat format = layout.format;
   format.block_bytes = std::min(format.block_bytes, session.chunk_rows * kBytesPerRow);
   data::RecordReader reader(path, format);
@@ -101,27 +141,21 @@ void read_text_file(const fs::path& path, const TextLayout& layout, const Sessio
   data::LineBlocks& blocks = reader.rest();
   BlockParsers parsers(blocks, layout, std::move(heading));
   OrderedWork<ParsedBlock> work;
-  RawBlock unfinished;
+  Stitcher stitcher(parsers, blocks.name());
+  std::size_t ahead = 0;
   for (bool more = true; more || !work.empty();) {
-    while (more && !work.full() && (more = blocks.next())) {
+    while (more && !work.full() && ahead < kMostBytesAhead && (more = blocks.next())) {
       auto raw = std::make_shared<RawBlock>(RawBlock{std::string(blocks.bytes()), blocks.first_line()});
       blocks.consume(blocks.line_count(), true);
+      ahead += raw->bytes.size();
       work.add([&parsers, raw] { return parsers.parse(raw); });
     }
     if (work.empty()) break;
     ParsedBlock parsed = work.take();
-    if (unfinished.bytes.size() > data::kMaxRecordBytes) {
-      fail("{} line {}: the record is longer than the limit of {} MiB; is a quote left open?", blocks.name(),
-           unfinished.first_line, data::kMaxRecordBytes >> 20);
-    }
-    if (!unfinished.bytes.empty()) {
-      unfinished.bytes += parsed.raw->bytes;
-      parsed = parsers.parse(std::make_shared<RawBlock>(std::move(unfinished)));
-    }
-    unfinished = std::move(parsed.unfinished);
-    if (!std::ranges::all_of(parsed.parts, take)) return;
+    ahead -= parsed.raw->bytes.size();
+    if (std::vector<TextBlock> parts = stitcher.add(std::move(parsed)); !std::ranges::all_of(parts, take)) return;
   }
-  if (!unfinished.bytes.empty()) fail("{} line {}: a quote is never closed", blocks.name(), unfinished.first_line);
+  if (std::vector<TextBlock> parts = stitcher.parse_waiting(); std::ranges::all_of(parts, take)) stitcher.require_end();
 }
 
 Schema text_reject_fields() { return {{"file", kText}, {"line", kInteger}, {"record", kText}}; }

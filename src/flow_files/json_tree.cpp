@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "flow_files/escapes.hpp"
+#include "formats/limits.hpp"
 #include "warehouse/cancellation.hpp"
 
 namespace etl::flow {
@@ -185,7 +186,7 @@ bool JsonStream::advance() {
     if (!inside_) parser_->reset();
   } while (at < block.size());
   for (at = 0; (at = block.find('\n', at)) != std::string_view::npos; ++at) ++line_;
-  const std::size_t limit = events.keys ? kMaxPartBytes : kMaxHeldBytes;
+  const std::size_t limit = events.keys ? data::kLongestRecord : kMaxHeldBytes;
   if (events.tree.bytes.size() + events.tree.nodes.size() * 4 > limit) {
     fail("{} line {}: one record is larger than the limit of {} MiB", events.name, line_, limit >> 20);
   }

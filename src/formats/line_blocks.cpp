@@ -7,9 +7,12 @@
 #include "base/error.hpp"
 #include "base/saved_text.hpp"
 #include "base/text.hpp"
+#include "formats/limits.hpp"
 
 namespace etl::data {
 namespace {
+
+constexpr std::size_t kMostFieldsInBlock = std::size_t{1} << 20;
 
 void refuse_other_kinds(std::string_view start, const std::string& name) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kSignatures{
@@ -43,7 +46,7 @@ LineBlocks::LineBlocks(const fs::path& path, const FileFormat& format)
       delimiter_(format.delimiter),
       block_bytes_(format.block_bytes) {
   // A short line of fixed widths still makes every field, so this bounds the fields of a block.
-  if (!format.widths.empty()) block_bytes_ = std::min(block_bytes_, kMaxRecordBytes / 4 / format.widths.size());
+  if (!format.widths.empty()) block_bytes_ = std::min(block_bytes_, kMostFieldsInBlock / format.widths.size());
   look_ahead();
   refuse_other_kinds(start_, name_);
   const auto mark = byte_order_mark(start_);
@@ -64,11 +67,12 @@ bool LineBlocks::look_ahead() {
   return start_.size() == held + wanted;
 }
 
-// A CR ends lines only in a file that has no line feed as far as its first record could reach.
+// A CR ends lines only in a file that has no line feed in a long stretch at its start.
 void LineBlocks::find_line_ends() {
+  constexpr std::size_t kFarthest = std::size_t{4} << 20;
   const auto has = [&](const std::string& character) { return find_character(start_, character) != std::string::npos; };
   return_ = control_like(encoding_->newline(), '\r');
-  for (bool more = true; more && start_.size() <= kMaxRecordBytes && !has(encoding_->newline());) more = look_ahead();
+  for (bool more = true; more && start_.size() < kFarthest && !has(encoding_->newline());) more = look_ahead();
   returns_end_ = !has(encoding_->newline()) && has(return_);
 }
 
@@ -114,11 +118,13 @@ void LineBlocks::read_more(std::size_t count) {
   ended_ = got < count;
 }
 
-std::size_t LineBlocks::last_line_end() const {
+// 0 if there is none from that byte on.
+std::size_t LineBlocks::last_line_end(std::size_t from) const {
   const std::string& newline = encoding_->newline();
   const std::string_view held(buffer_.data(), filled_);
   const std::size_t mark = newline.find_first_not_of('\0');
-  for (std::size_t end = filled_; const void* found = ::memrchr(held.data(), newline[mark], end);) {
+  from -= from % newline.size();
+  for (std::size_t end = filled_; const void* found = ::memrchr(held.data() + from, newline[mark], end - from);) {
     end = static_cast<const char*>(found) - held.data();
     if (end % newline.size() == mark && held.substr(end - mark).starts_with(newline))
       return end - mark + newline.size();
@@ -142,16 +148,16 @@ bool LineBlocks::next() {
   resume_ = 0;
   first_line_ = next_line_;
   // Whole lines that were handed back unread come again before anything more is read.
-  end_ = handed_back_ && !ended_ ? last_line_end() : 0;
-  while (end_ == 0) {
-    if (filled_ > kMaxRecordBytes + block_bytes_) {
+  end_ = handed_back_ && !ended_ ? last_line_end(0) : 0;
+  for (std::size_t searched = 0; end_ == 0; searched = filled_) {
+    if (filled_ > kLongestRecord + block_bytes_) {
       fail("{} line {}: the record is longer than the limit of {} MiB; is a quote left open, or a line feed missing?",
-           name_, first_line_, kMaxRecordBytes >> 20);
+           name_, first_line_, kLongestRecord >> 20);
     }
-    // Doubling keeps a long record from being searched and parsed again for each block.
-    if (!ended_)
-      read_more(std::max(block_bytes_, std::min(filled_, kMaxRecordBytes - std::min(filled_, kMaxRecordBytes))));
-    end_ = last_line_end();
+    // Much is held at first only if a quote is open in it, and then all of it will be parsed again.
+    const std::size_t wanted = searched == 0 ? next_look(filled_) : 0;
+    if (!ended_) read_more(std::max(wanted, filled_ + block_bytes_) - filled_);
+    end_ = last_line_end(searched);
     if (ended_) break;
   }
   if (ended_) end_last_line();

@@ -47,7 +47,7 @@ class LineBlocks {
   void skip(std::size_t lines);
   void read_more(std::size_t count);
   void end_last_line();
-  std::size_t last_line_end() const;
+  std::size_t last_line_end(std::size_t from) const;
 
   std::string name_;
   ByteReader input_;

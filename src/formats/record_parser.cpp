@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "formats/limits.hpp"
 
 namespace etl::data {
 namespace {
@@ -120,7 +121,7 @@ std::vector<std::string> RecordParser::take_names() {
     if (flaw && flaw->code != "empty") fail("{} line {}: {}", name_, first_line_ + place->line, flaw->reason);
   }
   if (fields.size() > 1 && is_null(fields.back())) fields.pop_back();
-  if (fields.size() > kMaxColumns) fail("{} has more fields than the limit of {}", name_, kMaxColumns);
+  if (fields.size() > kMaxFields) fail("{} has more fields than the limit of {}", name_, kMaxFields);
   std::vector<std::string> names;
   names.reserve(fields.size());
   for (const std::string_view field : fields) names.emplace_back(trim(field));
@@ -148,6 +149,7 @@ std::optional<RecordParser::Flaw> RecordParser::find_flaw(const std::string_view
                                          : R"(it has the columns' names, not values; is "header": true missing?)"};
   }
   if (count == width || (count == width + 1 && is_null(fields[width]))) return std::nullopt;
+  if (count > kMaxFields + 1) return Flaw{"fields", fmt::format("has more fields than the limit of {}", kMaxFields)};
   if (!format_.widths.empty()) {
     return Flaw{"fields", fmt::format("the line is longer than the {} bytes of its \"widths\"",
                                       std::reduce(format_.widths.begin(), format_.widths.end()))};

@@ -5,23 +5,24 @@
 #include <cstring>
 
 #include "formats/encoding.hpp"
+#include "formats/limits.hpp"
 #include "formats/marks.hpp"
 #include "rows/text_rows.hpp"
 
 namespace etl::data {
 
 Splitter::Splitter(std::string delimiter, const FileFormat& format)
-    : delimiter_(std::move(delimiter)),
-      quote_(format.quote),
-      null_text_(format.null_text),
-      plain_(delimiter_.size() == 1 && quote_ == 0 && !null_text_) {}
+    : delimiter_(std::move(delimiter)), quote_(format.quote), null_text_(format.null_text) {}
 
 void Splitter::start(std::string& text) {
   text_ = text.data();
   size_ = text.size();
   position_ = 0;
   lines_ = 0;
-  find_marks(text, delimiter_[0], marks_);
+  // The plain way does not count fields, which only a very long record could make too many to hold.
+  constexpr std::size_t kMostPlainMarks = std::size_t{1} << 21;
+  const std::size_t marks = find_marks(text, delimiter_[0], marks_);
+  plain_ = delimiter_.size() == 1 && quote_ == 0 && !null_text_ && marks <= kMostPlainMarks;
   mark_ = marks_.data();
 }
 
@@ -95,6 +96,7 @@ std::optional<std::string_view> Splitter::read_quoted(std::size_t& at, std::size
 Splitter::Outcome Splitter::split_general(std::vector<std::string_view>& fields) {
   Outcome outcome = Outcome::Record;
   std::size_t lines = 1;
+  const std::size_t most_fields = fields.size() + kMaxFields + 2;
   for (std::size_t begin = position_;;) {
     std::size_t at = begin;
     while (text_[at] == ' ' && delimiter_[0] != ' ') ++at;
@@ -118,6 +120,7 @@ Splitter::Outcome Splitter::split_general(std::vector<std::string_view>& fields)
       lines_ += lines;
       return outcome;
     }
+    if (fields.size() > most_fields) fields.pop_back();
     begin = end + delimiter_.size();
   }
 }

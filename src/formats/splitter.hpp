@@ -28,6 +28,7 @@ class Splitter {
   std::size_t lines() const { return lines_; }
 
   // Appends the next record's fields, unquoted or else without trailing spaces; an empty unquoted one is NULL.
+  // Of a record with too many, it leaves out some, but never so many that it would pass.
   Outcome next(std::vector<std::string_view>& fields);
 
  private:
@@ -40,7 +41,7 @@ class Splitter {
   std::string delimiter_;
   char quote_;
   std::optional<std::string> null_text_;
-  bool plain_;
+  bool plain_ = false;
   char* text_ = nullptr;
   std::size_t size_ = 0;
   std::size_t position_ = 0;

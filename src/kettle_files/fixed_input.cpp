@@ -3,6 +3,7 @@
 
 #include "base/text.hpp"
 #include "formats/encoding.hpp"
+#include "formats/limits.hpp"
 #include "kettle_files/file_input.hpp"
 
 namespace etl::kettle {
@@ -16,7 +17,8 @@ class FixedReader final : public flow::DocumentReader {
         header_(step.xml.flag("header")),
         line_feeds_(step.xml.flag("line_feed")),
         size_(std::reduce(widths_.begin(), widths_.end())) {
-    if (size_ == 0 || size_ > flow::kMaxPartBytes) fail("the fields' widths must add up to between 1 byte and 16 MiB");
+    if (size_ == 0 || size_ > data::kLongestRecord)
+      fail("the fields' widths must add up to between 1 byte and {} MiB", data::kLongestRecord >> 20);
   }
 
   void open(const flow::Document& document) override {

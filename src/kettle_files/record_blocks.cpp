@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "expression/faults.hpp"
 #include "formats/file_format.hpp"
+#include "formats/limits.hpp"
 #include "warehouse/cancellation.hpp"
 
 namespace etl::kettle {
@@ -74,20 +75,21 @@ std::string RecordBlocks::next() {
   std::string text = std::exchange(unused_, {});
   text.reserve(2 * kEnough);
   try {
-    while (!ended_) {
+    for (std::size_t look_at = kEnough; !ended_;) {
       data::throw_if_cancelled();
       const std::string_view block = blocks_();
       if (!lone_returns_) take_start(block);
       ended_ = block.empty();
       text += block;
-      if (lone_returns_ == true) std::ranges::replace(text, '\r', '\n');
+      if (lone_returns_ == true) std::replace(text.end() - std::ssize(block), text.end(), '\r', '\n');
       if (ended_) take_end(text);
-      if (!ended_ && text.size() < kEnough) continue;
+      if (!ended_ && text.size() < look_at) continue;
+      look_at = data::next_look(text.size());
       settle_returns(text);
       const std::size_t whole = dialect_.whole_records(text);
-      if (whole == 0 && text.size() > data::kMaxRecordBytes + kEnough) {
+      if (whole == 0 && text.size() > data::kLongestRecord) {
         fail("{} has a record longer than the limit of {} MiB; is an enclosure left open?", name_,
-             data::kMaxRecordBytes >> 20);
+             data::kLongestRecord >> 20);
       }
       if (ended_ && whole < text.size())
         fail("{} has an enclosure that is never closed, in {}", name_, data::shown(text.substr(whole)));

@@ -122,6 +122,8 @@ class TextInput : public FileInput {
   }
 
   bool read_text(flow::Blocks bytes, std::string name) {
+    // Blocks of long records are not held side by side.
+    constexpr std::size_t kLongBlock = std::size_t{1} << 20;
     name_ = std::move(name);
     line_ = 1;
     RecordBlocks blocks(flow::text_of(std::move(bytes), name_, encoding_), name_, dialect_);
@@ -130,6 +132,7 @@ class TextInput : public FileInput {
     for (bool last = false; !last;) {
       std::string text = sieve.stopped() ? "" : blocks.next();
       last = text.empty();
+      const bool drains = last || text.size() > kLongBlock;
       const bool sifts = last || sieve.has_work();
       if (sifts && !data::is_valid_utf8(text)) {
         while (!work.empty()) take(work);
@@ -137,7 +140,7 @@ class TextInput : public FileInput {
       }
       if (sifts) last ? void(text = sieve.rest()) : sieve.sift(text);
       work.add([this, text = std::move(text), sifts]() mutable { return convert(text, sifts); });
-      while (last ? !work.empty() : work.full()) {
+      while (drains ? !work.empty() : work.full()) {
         if (!take(work)) return false;
       }
     }

@@ -14,6 +14,8 @@
 namespace etl {
 namespace {
 
+constexpr std::size_t kLongestControlLine = 64 << 10;
+
 // Transfer tools and editors use these for a file that is not the real one, or not yet.
 constexpr std::array<std::string_view, 18> kDraftExtensions{"TMP", "TEMP", "PART", "PARTIAL", "NEW",    "WRITING",
                                                             "SWP", "SWO",  "SWX",  "SAVE",    "BAK",    "ORIG",
@@ -78,12 +80,18 @@ ControlFile ControlFile::parse(std::string_view text) {
   std::ranges::replace(plain, '\r', '\n');
   std::set<std::string_view> seen;
   std::size_t number = 0;
-  for (const std::string_view line : split(plain, '\n')) {
+  std::size_t listed = 0;
+  for (std::string_view rest = plain; !rest.empty();) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    rest.remove_prefix(std::min(rest.size(), line.size() + 1));
     ++number;
+    if (line.size() > kLongestControlLine)
+      return {
+          {},
+          fmt::format("line {} of the control file is longer than the limit of {} bytes", number, kLongestControlLine)};
     const std::vector<std::string_view> words = split_words(line);
     if (words.empty()) continue;
-    if (seen.size() == kMostFilesInDelivery)
-      return {{}, fmt::format("it lists more than {} files", kMostFilesInDelivery)};
+    if (listed++ == kMostFilesInDelivery) return {{}, fmt::format("it lists more than {} files", kMostFilesInDelivery)};
     std::string defect = line_defect(words);
     if (defect.empty() && !seen.insert(words[0]).second) defect = escape_bytes(words[0]) + " is listed twice";
     if (defect.empty()) {

@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "formats/encoding.hpp"
 #include "formats/file_source.hpp"
+#include "formats/limits.hpp"
 #include "host/builtin.hpp"
 #include "support/saved_forms.hpp"
 #include "support/temp_folder.hpp"
@@ -185,10 +186,10 @@ TEST(Reading, PackedFilesAreUnpackedAndMustBeWhole) {
 }
 
 TEST(Reading, ARecordPastTheLimitIsRefused) {
-  EXPECT_EQ(read(std::string(kMaxRecordBytes, 'x') + "\n", 1).at(0).size(), kMaxRecordBytes + 2);
-  EXPECT_THAT(read("a\n" + std::string(2 * kMaxRecordBytes, 'x'), 1),
+  EXPECT_EQ(read(std::string(kLongestRecord, 'x') + "\n", 1).at(0).size(), kLongestRecord + 2);
+  EXPECT_THAT(read("a\n" + std::string(2 * kLongestRecord, 'x'), 1),
               ElementsAre(HasSubstr("line 2: the record is longer than")));
-  EXPECT_THAT(read("\"" + std::string(2 * kMaxRecordBytes, '\n'), 1, kCsv),
+  EXPECT_THAT(read("\"" + std::string(2 * kLongestRecord, '\n'), 1, kCsv),
               ElementsAre(HasSubstr("is a quote left open")));
 }
 
