@@ -43,7 +43,4 @@ void authorise(const OperatorCommand& command, const Caller& caller);
 // The same, then checks the arguments and the systems that they name.
 void authorise(const OperatorCommand& command, const Caller& caller, const Json& arguments);
 
-// Runs a command as this process's user, and returns its result.
-Json call_command(const Home& home, std::string_view name, const Json& arguments);
-
 }  // namespace etl

@@ -74,8 +74,4 @@ void authorise(const OperatorCommand& command, const Caller& caller, const Json&
   }
 }
 
-Json call_command(const Home& home, std::string_view name, const Json& arguments) {
-  return Gateway(home).call(name, arguments);
-}
-
 }  // namespace etl

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <cctype>
 #include <cstdlib>
 
@@ -145,10 +146,7 @@ std::string DataSource::connection_string() const {
 
 std::string DataSource::scrub(std::string message) const {
   const std::string password = find({"PWD", "Password"});
-  if (password.empty()) return message;
-  for (std::size_t at = 0; (at = message.find(password, at)) != std::string::npos; at += 3) {
-    message.replace(at, password.size(), "***");
-  }
+  if (!password.empty()) boost::replace_all(message, password, "***");
   return message;
 }
 

@@ -5,7 +5,7 @@
 
 #include <random>
 
-#include "api/commands.hpp"
+#include "api/gateway.hpp"
 #include "base/text.hpp"
 #include "model/zone.hpp"
 #include "rig/live_site.hpp"
@@ -24,7 +24,7 @@ class ConsoleCommands : public testing::Test {
   ConsoleCommands() { site.up(); }
 
   Json ask(const std::string& command, const Json& arguments = Json::object()) const {
-    return call_command(site.home(), "console " + command, arguments);
+    return Gateway(site.home()).call("console " + command, arguments);
   }
   // With no text it removes the job.
   Json edit(const std::string& job, int base_version, const std::string& text = "") const {
