@@ -110,6 +110,7 @@ TEST(TeradataScripts, WhatIsNotUnderstoodIsAnErrorWithItsLine) {
            {"bteq", ".LOGON u,p;hunter2;", "line 1: a blank must follow"},
            {"bteq", ".LOGON u,hunter2,'acct'; .WHAT", "line 1: .WHAT is not supported"},
            {"bteq", "\n\u3000.IF ERRORCODE <> 0 THEN .QUIT 12;", "line 2: it starts with a character"},
+           {"bteq", "SELECT 1;\nGO\n", "line 2: a line of just GO"},
            {"bteq", ".LOGIN u,hunter2;", "line 1: .LOGIN is not supported"},
            {"bteq", ".LOGON dw/u\nhunter2\n.WHAT", "line 3: .WHAT is not supported"},
            {"fastload", "SESSIONS 4\nLOGON u,hunter2;", "line 1: the statement has no semicolon before"},
