@@ -1,4 +1,4 @@
-// doctor, backup and restore, completion, installing, the example and the README.
+// doctor, backup and restore, completion, installing and the example.
 
 #include <gmock/gmock.h>
 
@@ -97,22 +97,6 @@ TEST(Install, APluginBuildsAgainstTheInstalledSdkAndTheExampleRunsWithIt) {
               AllOf(HasSubstr("has 20 records, but the control file states 25"), HasSubstr("2024-06-03|北京|")));
   EXPECT_THAT(read_file(prefix / "lib/systemd/system/etlmaster.service"),
               HasSubstr("ExecStart=" + (prefix / "bin/etlmaster").native()));
-}
-
-TEST(Readme, TheFirstJobGivesWhatItSays) {
-  const std::string readme = read_file(fs::path(ETL_SOURCE_DIR) / "README.md");
-  const std::size_t begin = readme.find("etlctl init", readme.find("## A first job"));
-  const std::string commands = readme.substr(begin, readme.find("```", begin) - begin);
-  const LiveSite site;
-  Launch shell{.argv = {"timeout", "120", "bash", "-ec", commands},
-               .environment = site.environment,
-               .folder = site.scratch().path()};
-  shell.environment["AUTO_HOME"] = site.home().root();
-  shell.environment["PATH"] = program("").native() + ":/usr/bin:/bin";
-  const Finished finished = run_program(shell);
-  EXPECT_EQ(finished.exit_code, 0) << finished.err;
-  EXPECT_THAT(finished.out, AllOf(HasSubstr("waits for BIL.LOAD, which waits for source CDR"),
-                                  testing::EndsWith("2024-06-01|1.75\n")));
 }
 
 TEST(JobSchema, AcceptsTheExampleAndKnowsEveryKeyOfAJob) {

@@ -1,0 +1,4 @@
+# shellcheck shell=bash
+run_fees
+
+etlctl() { command etlctl "$@" <<<a-password; }
