@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "flow/registry.hpp"
+#include "flow_tables/doubling_guard.hpp"
 #include "flow_tables/keyed_rows.hpp"
 #include "flow_tables/operators.hpp"
 #include "flow_tables/query_columns.hpp"
@@ -47,10 +48,13 @@ class TableChanger final : public Operator {
     return output;
   }
 
+  void open(Port& /*port*/) override { guard_.emplace(link_); }
+
   void push(const Chunk& chunk, Port& port) override {
     Faults faults;
     read_rows(chunk, faults);
     const bool acts = !link_.context->previewing();
+    if (acts && guard_ && guard_->watches(table_)) refuse_doubling();
     Connection& connection = acts ? link_.writing() : link_.reading();
     for (const RowList& run : independent_runs(*key_, keys_, faults, false)) {
       if (acts && run.size() >= kFewRows) prepare_change_set(connection);
@@ -107,6 +111,17 @@ class TableChanger final : public Operator {
       if (actions_[row] != Action::None && actions_[row] != Action::Delete)
         check_values(rows_[row], values_.columns(), row, faults);
     }
+  }
+
+  void refuse_doubling() {
+    std::vector<Row> sample;
+    std::size_t row = 0;
+    for (; row < actions_.size() && actions_[row] != Action::Delete; ++row) {
+      if (actions_[row] == Action::Insert && sample.size() < DoublingGuard::kSampleRows) sample.push_back(rows_[row]);
+    }
+    guard_->check(table_, values_.written(), sample);
+    // A delete may make room for any later insert.
+    if (row < actions_.size()) guard_.reset();
   }
 
   void prepare_change_set(Connection& connection) {
@@ -224,6 +239,7 @@ class TableChanger final : public Operator {
   bool in_sets_ = true;
   bool sets_key_ = false;
   std::optional<ChangeSet> change_set_;
+  std::optional<DoublingGuard> guard_;
 
   // Of the chunk in hand.
   std::vector<Row> keys_;

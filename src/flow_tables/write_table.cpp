@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "flow/registry.hpp"
 #include "flow_tables/chunk_source.hpp"
+#include "flow_tables/doubling_guard.hpp"
 #include "flow_tables/operators.hpp"
 
 namespace etl::flow {
@@ -165,6 +166,45 @@ class TableWriterStep final : public Operator {
     return fmt::format("{}:{:016x}", rows_->rows(), sum);
   }
 
+  // Spread over all those that go to the table.
+  std::vector<Row> sample_for(const std::string& table, const std::vector<std::size_t>& fields,
+                              const Schema& columns) const {
+    const auto share = static_cast<std::size_t>(rows_->rows()) / std::max<std::size_t>(tables_.size(), 1);
+    const std::size_t stride = share / DoublingGuard::kSampleRows + 1;
+    std::vector<Row> sample;
+    std::string scratch;
+    for (std::size_t i = 0, seen = 0; i < rows_->size(); ++i) {
+      const Chunk chunk = rows_->at(i);
+      for (std::size_t row = 0; row < chunk.rows && sample.size() < DoublingGuard::kSampleRows; ++row) {
+        if ((table_of_row_ && chunk.columns.back()->bytes(row) != table) || seen++ % stride != 0) continue;
+        Row& values = sample.emplace_back(fields.size());
+        for (std::size_t k = 0; k < fields.size(); ++k) {
+          const Cell cell = chunk.columns[fields[k]]->cell(row);
+          const auto text =
+              cell.null ? std::string_view() : link_.speller(fields_[fields[k]], columns[k])(cell, scratch);
+          if (!data::is_null(text)) values[k].emplace(text);
+        }
+      }
+    }
+    return sample;
+  }
+
+  void refuse_doubling(const std::string& name) const {
+    const DoublingGuard guard(link_);
+    if (!guard.is_rerun()) return;
+    const data::Table table = data::describe_table(link_.writing(), name);
+    if (!guard.watches(table)) return;
+    std::vector<std::size_t> fields;
+    Schema columns;
+    const std::vector<std::string>& targets = plan_.load.mapping.columns;
+    for (std::size_t i = 0; i < targets.size(); ++i) {
+      if (targets[i].empty()) continue;
+      fields.push_back(i);
+      columns.emplace_back(table.column(targets[i])).origin = fields_[i].origin;
+    }
+    guard.check(table, columns, sample_for(name, fields, columns));
+  }
+
   void load(ChunkSource& source, const std::string& table, Port& port) {
     Session& session = link_.context->session;
     data::LoadPlan plan = plan_.load;
@@ -187,6 +227,8 @@ class TableWriterStep final : public Operator {
       const bool appends = plan.mode == data::Mode::Append && !emptied;
       if (appends && (input.place.empty() || surely_arrived(*ledger, input.place, table)) && earlier_rows_stay())
         input.fingerprint = fingerprint();
+    } else if (plan.mode == data::Mode::Append && !emptied) {
+      refuse_doubling(table);
     }
     data::run_load(context, plan, input);
     std::ranges::move(context.result.warnings, std::back_inserter(session.step.result.warnings));
