@@ -19,7 +19,7 @@ void Results::send_to(const std::string& name, std::optional<std::int64_t> limit
   file_limit_ = limit;
   if (name.empty()) return;
   path_ = out_.path_of(name);
-  file_ = open_file(path_, O_WRONLY | O_CREAT | O_APPEND, 0666);
+  file_ = open_file(path_, O_WRONLY | O_CREAT | O_APPEND);
 }
 
 void Results::close_file() {

@@ -1,6 +1,7 @@
 // init, up and ping.
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -105,8 +106,17 @@ class DaemonKeeper {
   // It goes on even if no one reads what it says.
   static void say(const std::string& line) { std::fprintf(stderr, "%s\n", line.c_str()); }
 
+  // Whoever reads the link first becomes an admin.
+  static void keep_output_private() {
+    struct stat output{};
+    if (::fstat(STDERR_FILENO, &output) != 0 || !S_ISREG(output.st_mode) || (output.st_mode & (S_IRGRP | S_IROTH)) == 0)
+      return;
+    if (::fchmod(STDERR_FILENO, output.st_mode & S_IRWXU) != 0) fail("others can read this file; use `etlctl console`");
+  }
+
   void offer_console() const {
     try {
+      keep_output_private();
       say("the console is at " + sign_in_link(home_) + "\nthat link works once; `etlctl console` prints another");
     } catch (const Error& error) {
       say(fmt::format("there is no link to the console: {}", error.what()));

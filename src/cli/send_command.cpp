@@ -65,7 +65,9 @@ class Shipment {
   void await_free_name(const std::string& name) const {
     constexpr Millis kPatience = 30 * kSecond;
     for (const Millis began = steady_clock(); FileState::of(receive_ / name);) {
-      const bool hopeful = InstanceLock::is_held(home_, "etlrecv") || InstanceLock::is_held(home_, "up");
+      // A sender may not be allowed to see whether the daemons run.
+      const bool hopeful = InstanceLock::is_held(home_, "etlrecv") || InstanceLock::is_held(home_, "up") ||
+                           ::access(home_.lock().c_str(), X_OK) != 0;
       if (!hopeful || steady_clock() - began > kPatience) {
         fail("{} already holds a file called {}, which has not been taken in; nothing was sent", receive_.native(),
              name);

@@ -170,6 +170,14 @@ TEST_F(Processes, EachDaemonRunsOnceIsRestartedAndStopsCleanly) {
   EXPECT_THAT(ping.err, HasSubstr("etlmaster, etlrecv, etlagent, etlclean"));
 }
 
+TEST_F(Processes, TheSignInLinkIsNotLeftForOthersToRead) {
+  const fs::path log = site.scratch().write("up.log", "");
+  fs::permissions(log, fs::perms::group_read | fs::perms::others_read, fs::perm_options::add);
+  site.up();
+  ASSERT_TRUE(eventually([&] { return read_file(log).find("the console is at") != std::string::npos; }));
+  EXPECT_EQ(fs::status(log).permissions(), fs::perms::owner_read | fs::perms::owner_write);
+}
+
 TEST_F(Processes, SpoolFoldersOnTwoFileSystemsAreRefused) {
   fs::remove(site.home().area(Area::Complete));
   fs::create_directory_symlink("/proc", site.home().area(Area::Complete));

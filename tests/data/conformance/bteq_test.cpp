@@ -70,6 +70,7 @@ TEST_P(Conformance, BteqRunsFilesAndExportsReportsInGbk) {
   EXPECT_THAT(finished, Returns(0));
   EXPECT_EQ(all(), (Lines{"7|珅誠", "10|~"}));
   EXPECT_EQ(read_file(folder.path() / "copy.txt"), "id,name\n--,----\n 7,\xAB\x7C\xD5\x5C\n10,?\n");
+  EXPECT_EQ(fs::status(folder.path() / "out.txt").permissions() & fs::perms::others_all, fs::perms::none);
   EXPECT_THAT(finished.out, HasSubstr("One row found. 1 column returned.\n\nname\n----\n\xAB\x7C\xD5\x5C\n"));
 }
 
