@@ -43,7 +43,8 @@ Postmaster::Postmaster(EventLoop& loop, const Home& home, const Settings& settin
       settings_(settings),
       alerts_(*settings.alerts),
       workers_(loop, 3 * alerts_.users.size() + 2 + (settings.lineage->url.empty() ? 0 : 1)),
-      timer_(loop, [this] { look(); }) {
+      timer_(loop, [this] { look(); }),
+      daemons_(home, alerts_.down_after) {
   if (!alerts_.users.empty() || !settings.lineage->url.empty()) timer_.ring_within(0);
 }
 
@@ -64,14 +65,20 @@ void Postmaster::look() {
   workers_.run([this] {
     std::set<Destination> waiting;
     Millis pause = kBetweenLooks;
+    std::vector<std::string> down;
     try {
+      down = daemons_.look();
       waiting = read_waiting();
     } catch (const std::exception& error) {
       log_warning("cannot read the outbox: {}", error.what());
       reports_.reset();
       pause = 10 * kSecond;
     }
-    return [this, waiting, pause] {
+    return [this, waiting, down, pause] {
+      for (const std::string& daemon : down) note_outage(daemon);
+      for (const auto& [destination, route] : routes_) {
+        if (!route.busy && !(route.outages.empty() && route.new_outages.empty())) start(destination);
+      }
       for (const Destination& destination : waiting) start(destination);
       timer_.ring_within(pause);
     };
@@ -85,6 +92,22 @@ std::set<Destination> Postmaster::read_waiting() {
   for (Query row = reports_->store().query("SELECT DISTINCT user, channel FROM outbox WHERE sent IS NULL"); row.next();)
     waiting.insert({row.text(0), row.text(1)});
   return waiting;
+}
+
+void Postmaster::note_outage(const std::string& daemon) {
+  const std::string message = fmt::format("{0} has been down for {1}; see LOG/{0}_<day>.log, and `etlctl doctor`",
+                                          daemon, format_duration(alerts_.down_after));
+  log_warning("{}", message);
+  const Instant now = wall_clock();
+  last_outage_ = std::max(now, last_outage_ + 1);
+  for (const Destination& destination : alerts_.destinations("daemon_down", {})) {
+    routes_[destination].new_outages.push_back({{"id", last_outage_},
+                                                {"at", Zone::named(settings_.timezone).format(now)},
+                                                {"kind", "daemon_down"},
+                                                {"job", ""},
+                                                {"date", nullptr},
+                                                {"message", message}});
+  }
 }
 
 void Postmaster::queue_report_if_due(const Reports& reports) {
@@ -103,10 +126,13 @@ void Postmaster::start(const Destination& destination) {
   Route& route = routes_[destination];
   if (route.busy || route.not_before > steady_clock()) return;
   route.busy = true;
+  for (Json& alert : std::exchange(route.new_outages, {})) route.outages.push_back(std::move(alert));
   workers_.run([this, destination, &route] {
     Millis pause = kLongestPause;
     try {
-      pause = destination.channel == kOpenLineage ? serve_lineage(destination, route) : serve(destination, route);
+      pause = !route.outages.empty()                ? serve_outages(destination, route)
+              : destination.channel == kOpenLineage ? serve_lineage(destination, route)
+                                                    : serve(destination, route);
     } catch (const std::exception& error) {
       log_warning("cannot serve the alerts of {}: {}", destination.user, error.what());
     }
@@ -132,6 +158,18 @@ Millis Postmaster::serve(const Destination& destination, Route& route) const {
   }
   record_sent(route);
   return alerts.empty() || alerts[0]["kind"] == "report" ? 0 : alerts_.spacing;
+}
+
+// It does without the store, which may be why the master is down.
+Millis Postmaster::serve_outages(const Destination& destination, Route& route) const {
+  try {
+    deliver(home_, alerts_, destination, compose_message(route.outages, "down"));
+  } catch (const Error& error) {
+    return note_failure(destination, route, error.what());
+  }
+  route.failures = 0;
+  route.outages.clear();
+  return 0;
 }
 
 // One event a request, in order. An attempt's end waits until its steps' mappings are derived.

@@ -5,7 +5,9 @@
 #include <optional>
 #include <set>
 
+#include "alerts/daemon_watch.hpp"
 #include "api/reports.hpp"
+#include "base/json.hpp"
 #include "home/alert_settings.hpp"
 #include "home/settings.hpp"
 #include "net/workers.hpp"
@@ -25,14 +27,18 @@ class Postmaster {
     Millis not_before = 0;
     int failures = 0;
     std::set<std::int64_t> unrecorded;  // sent, while the master was not there to be told
+    Json outages = Json::array();       // not in the outbox, which only a living master can write
+    Json new_outages;                   // belongs to the loop, also while the route is busy
   };
 
   void look();
   std::set<Destination> read_waiting();
+  void note_outage(const std::string& daemon);
   void queue_report_if_due(const Reports& reports);
   void start(const Destination& destination);
   // These return how long to leave the destination alone.
   Millis serve(const Destination& destination, Route& route) const;
+  Millis serve_outages(const Destination& destination, Route& route) const;
   Millis note_failure(const Destination& destination, Route& route, const std::string& problem) const;
   Millis serve_lineage(const Destination& destination, Route& route) const;
   void record_sent(Route& route) const;
@@ -47,6 +53,8 @@ class Postmaster {
   std::optional<Reports> reports_;
   std::optional<Date> reported_;
   std::map<Destination, Route> routes_;
+  DaemonWatch daemons_;
+  std::int64_t last_outage_ = 0;  // its alert's id: a time, and so unlike any in the outbox
 };
 
 }  // namespace etl

@@ -53,6 +53,7 @@ struct AlertSettings {
   std::vector<AlertRule> rules;
   Millis spacing = 30 * kSecond;  // between messages to a destination; what happens meanwhile is grouped
   Millis timeout = 30 * kSecond;
+  Millis down_after = kMinute;  // for which a daemon may be gone before that is an alert
   int report_minute = 0;
   std::set<Destination> report_to;
 

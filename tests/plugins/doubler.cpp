@@ -19,7 +19,10 @@ struct Doubler : etlauto::Plugin {
     const std::string then = step.option("then");
     if (then == "throw") throw std::runtime_error("asked to throw");
     if (then == "crash") std::raise(SIGKILL);
-    if (then == "abort") std::raise(SIGABRT);
+    if (then == "abort") {
+      std::signal(SIGABRT, SIG_DFL);  // past a sanitizer's handler
+      std::raise(SIGABRT);
+    }
     if (then == "commit") step.execute("COMMIT");
     if (then != "swallow") return;
     try {

@@ -19,7 +19,10 @@ class ShowingStep {
     context_.show_detail("first");
     while (!fs::exists("go")) std::this_thread::sleep_for(std::chrono::milliseconds(5));
     context_.show_detail("last");
-    if (crashes_) std::raise(SIGABRT);
+    if (crashes_) {
+      std::signal(SIGABRT, SIG_DFL);  // past a sanitizer's handler
+      std::raise(SIGABRT);
+    }
   }
 
  private:
