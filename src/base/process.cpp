@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "base/error.hpp"
+#include "base/script_file.hpp"
 
 namespace etl {
 namespace {
@@ -65,6 +66,8 @@ pid_t spawn(const Launch& launch) {
                                    c_strings(launch.argv).data(), c_strings(environment).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
+  if ((error == ENOENT || error == ENOEXEC) && launch.argv[0].find('/') != std::string::npos)
+    require_unix_script(launch.folder / launch.argv[0]);
   if (error != 0) throw_system_error(error, "cannot start " + launch.argv[0]);
   return pid;
 }
