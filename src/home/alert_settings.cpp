@@ -41,12 +41,14 @@ const std::map<std::string, Names>& occasions() {
                              "precheck_failed",
                              "precheck_passed",
                              "table_changed",
-                             "mapping_changed"}) {
+                             "mapping_changed",
+                             "daemon_down"}) {
       all[kind] = {kind};
     }
-    all["trouble"] = {"failed",     "late",        "rejects",      "deadline_at_risk", "deadline_missed",
-                      "correction", "unknown",     "corrupt",      "duplicate",        "bypass",
-                      "unclaimed",  "move_failed", "clock_missed", "message",          "precheck_failed"};
+    all["trouble"] = {"failed",          "late",       "rejects",         "deadline_at_risk",
+                      "deadline_missed", "correction", "unknown",         "corrupt",
+                      "duplicate",       "bypass",     "unclaimed",       "move_failed",
+                      "clock_missed",    "message",    "precheck_failed", "daemon_down"};
     return all;
   }();
   return kOccasions;
@@ -110,6 +112,7 @@ class AlertsReader {
     }
     if (alerts.has("ca_file")) settings.ca_file = home / alerts.required_text("ca_file");
     settings.spacing = alerts.duration("spacing", settings.spacing);
+    settings.down_after = alerts.duration("down_after", settings.down_after);
     settings.timeout = alerts.duration("timeout", settings.timeout);
     if (settings.timeout <= 0) alerts.reject("timeout", "must be more than nothing");
     for (const auto& [name, entry] : alerts.members("users")) {
@@ -188,8 +191,9 @@ std::set<Destination> AlertUser::destinations(const std::string& name) const {
 
 AlertSettings AlertSettings::read(const ObjectReader& settings, const fs::path& home) {
   if (!settings.has("alerts")) return {};
-  const ObjectReader alerts(*settings.find("alerts"), settings.where("alerts"),
-                            {"smtp", "ca_file", "users", "groups", "rules", "report", "spacing", "timeout"});
+  const ObjectReader alerts(
+      *settings.find("alerts"), settings.where("alerts"),
+      {"smtp", "ca_file", "users", "groups", "rules", "report", "spacing", "timeout", "down_after"});
   return AlertsReader(alerts, home).settings;
 }
 

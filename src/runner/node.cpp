@@ -1,9 +1,14 @@
 #include "runner/node.hpp"
 
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <atomic>
 #include <csignal>
+#include <cstdlib>
+#include <future>
 #include <thread>
 
 #include "attempt/journal.hpp"
@@ -49,9 +54,46 @@ void enter_home(const WorkOrder& order) {
   for (const auto& [name, value] : order.environment) ::setenv(name.c_str(), unescape_bytes(value).c_str(), 1);
 }
 
+// Seen by both sides of a later fork.
+std::atomic<bool>& shared_flag() {
+  void* page = ::mmap(nullptr, sizeof(std::atomic<bool>), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (page == MAP_FAILED) fail_errno("cannot start the slave");
+  return *new (page) std::atomic<bool>(false);
+}
+
+bool begins_idempotent_step(const WorkOrder& order, const std::string& record) {
+  Journal journal;
+  journal.add(record);
+  if (journal.current.is_null()) return false;
+  if (!order.scripts.empty()) return order.scripts_idempotent;
+  const auto step = std::ranges::find(order.steps, journal.current["number"].get<int>(), &OrderedStep::number);
+  return step != order.steps.end() && step->idempotent;
+}
+
+enum class Word : std::uint8_t { GoOn, Stop, GivenUp };
+
+Word masters_word(const SharedFolder& folder) {
+  look_afresh(folder.path());
+  std::error_code unknown;
+  if (!fs::exists(folder.lease(), unknown) && !holds_lease(folder.lease())) return Word::GivenUp;
+  return fs::exists(folder.stop_file(), unknown) ? Word::Stop : Word::GoOn;
+}
+
+// A node that is cut off hangs on the shared folder, and cannot learn that it has been given up. An idempotent step is
+// then started elsewhere, so it must have ended here by that time. Any other may as well finish.
+Word await_masters_word(const SharedFolder& folder, Millis patience, const std::atomic<bool>& idempotent) {
+  std::future<Word> word = std::async(std::launch::async, masters_word, folder);
+  while (word.wait_for(std::chrono::milliseconds(std::max(patience, kSecond))) != std::future_status::ready) {
+    if (!idempotent) continue;
+    Supervisor::end_all();
+    std::_Exit(1);
+  }
+  return word.get();
+}
+
 // Stays beside the slave as the master does for a local one. Slurm alone may lose track of a process that left its
 // session, and cannot pass on `kill` while its controller is down.
-int guard(pid_t slave, const SharedFolder& folder, const sigset_t& signals) {
+int guard(pid_t slave, const sigset_t& signals, const std::function<Word()>& ask) {
   const timespec tick{1, 0};
   int status = 0;
   for (bool told = false;;) {
@@ -59,13 +101,12 @@ int guard(pid_t slave, const SharedFolder& folder, const sigset_t& signals) {
     pid_t ended = 0;
     while ((ended = ::waitpid(-1, &status, WNOHANG)) > 0 && ended != slave) continue;
     if (ended == slave) break;
-    look_afresh(folder.path());
-    std::error_code unknown;
-    if (!fs::exists(folder.lease(), unknown) && !holds_lease(folder.lease())) {
+    const Word word = ask();
+    if (word == Word::GivenUp) {
       status = SIGKILL;
       break;
     }
-    const bool stop = (signal > 0 && signal != SIGCHLD) || fs::exists(folder.stop_file(), unknown);
+    const bool stop = (signal > 0 && signal != SIGCHLD) || word == Word::Stop;
     if (stop && !std::exchange(told, true)) ::kill(slave, SIGTERM);
   }
   Supervisor::end_all();
@@ -79,10 +120,12 @@ int run_on_node(const SharedFolder& folder, Millis file_delay) {
   await_file(folder.order_file(), deadline, [&] { return fs::exists(folder.order_file()); });
   const Json claim{{"node", node_name()}, {"job", environment_value("SLURM_JOB_ID")}};
   if (!folder.publish(0, dump_json(claim))) fail("the attempt has been claimed already, or given up");
-  JournalWriter journal([&folder, number = std::size_t{1}](const std::string& line, bool) mutable {
+  const WorkOrder order = WorkOrder::parse(read_file(folder.order_file()));
+  std::atomic<bool>& idempotent = shared_flag();
+  JournalWriter journal([&, number = std::size_t{1}](const std::string& line, bool) mutable {
+    idempotent = begins_idempotent_step(order, line);
     if (!folder.publish(number++, line)) fail("the master has given the attempt up");
   });
-  WorkOrder order = WorkOrder::parse(read_file(folder.order_file()));
   try {
     enter_home(order);
     await_delivery(order, deadline);
@@ -93,8 +136,8 @@ int run_on_node(const SharedFolder& folder, Millis file_delay) {
   const sigset_t signals = Supervisor::take_charge();
   const pid_t slave = ::fork();
   if (slave < 0) fail_errno("cannot start the slave");
-  return slave > 0 ? guard(slave, folder, signals)
-                   : run_attempt(std::move(order), journal,
+  return slave > 0 ? guard(slave, signals, [&] { return await_masters_word(folder, file_delay, idempotent); })
+                   : run_attempt(order, journal,
                                  fmt::format(", on {} as Slurm job {}", node_name(), claim["job"].get<std::string>()));
 }
 
