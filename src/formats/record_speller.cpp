@@ -91,6 +91,7 @@ void RecordSpeller::add_fixed(std::string_view value, std::size_t width, bool ri
   const std::size_t size = utf8_ || is_ascii(value) ? value.size() : encoded(value).size();
   if (size > width) fail("{} takes {} bytes, but its width is {}", shown(value), size, width);
   if (value.find_first_of("\n\r\x1F") != kNone) fail("{} holds a line break or separator", shown(value));
+  if (value.starts_with(kUtf8Mark)) fail("{} starts with a byte order mark, which a load would drop", shown(value));
   pending_.append(right_aligned ? width - size : 0, ' ').append(value).append(right_aligned ? 0 : width - size, ' ');
 }
 
