@@ -36,10 +36,12 @@ bool is_open_ended(const Job& job, const Run& run, const Part& part) {
           static_cast<int>(run.parts.size()) < job.expected_deliveries());
 }
 
+// Two sources may use one name. But an import can only guess which of them brought a file.
 const Part* part_sharing_a_name(const Run& run, const Part& part) {
   const std::set<std::string_view> names(part.files.begin(), part.files.end());
   const auto found = std::ranges::find_if(run.parts, [&](const Part& each) {
-    return std::ranges::any_of(each.files, [&](const std::string& name) { return names.contains(name); });
+    return (each.source == part.source || run.origin == kImported) &&
+           std::ranges::any_of(each.files, [&](const std::string& name) { return names.contains(name); });
   });
   return found == run.parts.end() ? nullptr : &*found;
 }

@@ -130,7 +130,8 @@ void carry_out(RunBook& book, const Plan& plan, const RunOptions& options) {
       params.merge(run.options.params);
       run.options = options;
       run.options.params = std::move(params);
-      run.origin = "operator";
+      // An addition must still reach the dependants.
+      if (run.origin != kAddition) run.origin = "operator";
       run.status = Status::Waiting;
       run.vouched = run.vouched || action == Action::Resume;
       run.failures = std::min(run.failures, 1);

@@ -181,7 +181,11 @@ void Readiness::check_own_output(JobId id, const Run& run, Findings& found) cons
     if (!state.done.contains(output)) continue;
     std::optional<RunKey> reader;
     if (output < run.date) {
-      reader = find_unread(world_, {id, output}, [&](RunKey each) { return each.date < run.date; });
+      // A run that a replay has made start over lets the replay's reader go first, or they would take turns for ever.
+      const bool starts_over = run.attempt > 0 && !run.begun && output == *state.holds;
+      reader = find_unread(world_, {id, output}, [&](RunKey each) {
+        return each.date < run.date || (starts_over && runs_or_soon_will(each));
+      });
     } else if (output == *state.holds) {
       // Going back to an older date. What is overwritten is replayed when it is needed, so an operator's run waits
       // only for a reader in mid-course, and no run waits for a reader that in turn waits for it.

@@ -21,6 +21,17 @@ bool same_due_dates(const Job& a, const Job& b) {
   return a.frequency.text() == b.frequency.text() && a.calendar == b.calendar && a.order == b.order;
 }
 
+// A dependant's later run that now waits for the job again has passed over the dates that it lacks.
+void wake_beyond_gaps(RunBook& book, JobId id) {
+  const World& world = book.world();
+  for (const Edge* edge : world.node(id).dependants) {
+    if (world.states[edge->dependant].open.empty()) continue;
+    for (const Edge* next : world.node(edge->dependant).dependants) {
+      if (world.job(next->dependant).allow_gaps) book.wake(next->dependant);
+    }
+  }
+}
+
 }  // namespace
 
 void RunBook::set_catalog(std::shared_ptr<const Catalog> catalog) {
@@ -87,6 +98,7 @@ Run& RunBook::open(RunKey key, std::string origin, RunOptions options) {
   Run& result = state.open[key.date] = std::move(opened);
   save(key);
   wake_around(key.job);
+  if (before == Status::Done) wake_beyond_gaps(*this, key.job);
   return result;
 }
 

@@ -138,7 +138,7 @@ void Scheduler::look_at(JobId id) {
   leave_queue(id);
   const Blocker& blocker = blockers[0];
   if (blocker.until != 0) alarms_.set(id, blocker.until);
-  if (blocker.kind == Kind::Unread && blocker.other->date > key.date) giving_way_.insert(id);
+  if (blocker.kind == Kind::Unread && blocker.other->date >= key.date) giving_way_.insert(id);
   if (blocker.kind == Kind::Overwritten && world().states[blocker.other->job].displaced.contains(blocker.other->date)) {
     replay_for(key, *blocker.other);
   }

@@ -37,6 +37,10 @@ std::string job_json(int id, const JobSpec& job) {
     const std::string name = source_name(id, static_cast<int>(sources.size()));
     sources.push_back(fmt::format(R"({{"name": "{}", "parts": {}}})", name, parts));
   }
+  if (job.optional_source) {
+    const std::string name = source_name(id, static_cast<int>(sources.size()));
+    sources.push_back(fmt::format(R"({{"name": "{}", "optional": true}})", name));
+  }
   for (const LinkSpec& link : job.links) (link.any ? any : all).push_back(link_json(link));
   for (const char group : job.groups) groups.push_back({'"', group, '"'});
   add(job.is_virtual, "virtual", "true");
@@ -52,6 +56,9 @@ std::string job_json(int id, const JobSpec& job) {
   add(job.has_calendar, "calendar", R"("bank")");
   add(!job.order.empty(), "order", '"' + job.order + '"');
   add(job.keeps_dates, "keeps_dates", "true");
+  add(job.allow_gaps, "allow_gaps", "true");
+  add(!job.failure_holds, "failure_holds", "false");
+  add(job.auto_hold, "auto_hold", "true");
   if (job.window) add(true, "window", fmt::format(R"("{:02}:00-{:02}:00")", job.window->first, job.window->second));
   add(job.priority != JobSpec().priority, "priority", std::to_string(job.priority));
   add(job.pooled, "pool", R"("p")");
@@ -154,6 +161,15 @@ Graph random_graph(Dice& dice, Date start, bool self_running) {
     add_link(dice, graph.jobs[id], id, dice.between(id, count - 1), false);
   }
   return graph;
+}
+
+void loosen_graph(Dice& dice, Graph& graph) {
+  for (JobSpec& job : graph.jobs) {
+    job.optional_source = !job.is_virtual && dice.percent(25);
+    job.allow_gaps = dice.percent(25);
+    job.failure_holds = dice.percent(75);
+    job.auto_hold = dice.percent(10);
+  }
 }
 
 void change_graph(Dice& dice, Graph& graph) {

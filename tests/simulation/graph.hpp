@@ -64,6 +64,13 @@ struct JobSpec {
   bool pooled = false;
   std::set<char> groups;
   int retries = 0;
+  bool optional_source = false;  // it is numbered after those of `parts`
+  bool allow_gaps = false;
+  bool failure_holds = true;
+  bool auto_hold = false;
+
+  bool is_optional(int source) const { return source == std::ssize(parts); }
+  bool takes_files() const { return !parts.empty() || optional_source; }
 };
 
 // Only a link that looks back may name a job that comes later in the list.
@@ -86,6 +93,8 @@ std::string source_name(int job, int source);
 
 // In a `self_running` graph every job has a trigger, and every clock gives its first run for `start`.
 Graph random_graph(Dice& dice, Date start, bool self_running);
+// Gives some jobs an optional source, "allow_gaps", "failure_holds": false or "auto_hold".
+void loosen_graph(Dice& dice, Graph& graph);
 // One edit, as between two versions of the job files.
 void change_graph(Dice& dice, Graph& graph);
 

@@ -36,8 +36,10 @@ int Model::lacking_parts(Key key, int source) const {
 }
 
 bool Model::has_all_parcels(Key key) const {
-  const std::vector<int>& parts = spec(key.job).parts;
-  return record(key).needs_no_more || std::ssize(record(key).parcels) >= std::reduce(parts.begin(), parts.end());
+  const JobSpec& job = spec(key.job);
+  const auto is_expected = [&](const Parcel& parcel) { return !job.is_optional(parcel.source); };
+  return record(key).needs_no_more ||
+         std::ranges::count_if(record(key).parcels, is_expected) >= std::reduce(job.parts.begin(), job.parts.end());
 }
 
 void Model::set_time(Instant now) {
@@ -70,7 +72,7 @@ Record& Model::open(Key key) {
   if (run.state == State::Done) run.done_before = run.needs_no_more = true;
   run.state = State::Waiting;
   run.terms = {};
-  run.requested = run.skipped_by_hand = false;
+  run.requested = run.skipped_by_hand = run.by_delivery = run.is_addition = false;
   return run;
 }
 
@@ -82,25 +84,61 @@ void Model::close(Key key, State state) {
     run.needs_no_more = false;
     return;
   }
+  if (run.is_addition && state == State::Done) pass_on_addition(key);
   if (run.done_before || key.date <= changed_through_) return;
   for (int job = 0; job < std::ssize(jobs_); ++job) {
     for (const LinkSpec& link : spec(job).links) {
       const Key successor{key.date + link.days_back, job};
       const bool fits =
           link.on != (state == State::Done ? "failure" : "success") && !link.dates.starts_with("previous");
-      if (link.upstream == key.job && creates(job, link) && fits && allows(successor)) owed_.push_back(successor);
+      const bool behind = spec(job).allow_gaps && spec(job).order != "any" && newest_done(job) > successor.date;
+      if (link.upstream == key.job && creates(job, link) && fits && allows(successor) && !behind)
+        owed_.push_back(successor);
     }
+  }
+}
+
+// Done by running, not by an operator's word.
+void Model::finish(Key key) {
+  close(key, State::Done);
+  if (spec(key.job).auto_hold) jobs_[key.job].held = true;
+}
+
+// "The jobs that the links create run that date again, unless they have gone on to a later date or load files."
+void Model::pass_on_addition(Key key) {
+  for (int job = key.job + 1; job < std::ssize(jobs_); ++job) {
+    const Key last{newest_done(job).value_or(Date{}), job};
+    const auto leads_to_it = [&](const LinkSpec& link) {
+      if (link.upstream != key.job || !creates(job, link) || link.looks_back() || link.on == "failure") return false;
+      return last.date == key.date ||
+             (periodic(job) && !has_creator(last) && standing({last.date, key.job}) == key.date);
+    };
+    if (std::ranges::none_of(spec(job).links, leads_to_it) || !allows(last) || !record(last).parcels.empty()) continue;
+    open(last).is_addition = true;
+    reopened_.insert(last);
   }
 }
 
 void Model::delivered(Key key, const Parcel& parcel, std::optional<std::int64_t> replaces, bool insisted) {
   const Record before = record(key);
-  demand(insisted || before.state != State::Done, key, "took a delivery though it is done");
+  const bool optional = spec(key.job).is_optional(parcel.source);
+  const auto repeated = [&](const Parcel& each) { return each.source == parcel.source && each.file == parcel.file; };
+  const bool addition = optional && std::ranges::none_of(before.parcels, repeated);
+  demand(!optional || addition != replaces.has_value(), key, "mistook an addition and a correction");
+  demand(insisted || addition || before.state != State::Done, key, "took a delivery though it is done");
   demand(insisted || !before.skipped_by_hand, key, "took a delivery though it was skipped");
-  demand(replaces || lacking_parts(key, parcel.source) > 0, key, "took one part too many");
+  demand(replaces || optional || lacking_parts(key, parcel.source) > 0, key, "took one part too many");
   demand(before.state != State::Running || (!replaces && before.parcel != 0), key, "was corrected while it ran");
-  if (!before.unfinished() || replaces || ((before.begun || before.state == State::Failed) && before.parcels.empty())) {
+  if (addition && before.state == State::Done) {
+    demand(insisted || welcomes(key), key, "took an addition too late");
+    // What it has processed stays so.
+    change(key).begun = false;
+    open(key).is_addition = true;
+    change(key).begun = before.begun;
+  } else if (!before.unfinished() || replaces ||
+             ((before.begun || before.state == State::Failed) && before.parcels.empty())) {
     open(key).requested = insisted;
+    change(key).by_delivery = true;
     if (before.unfinished()) change(key).terms = before.terms;
   }
   Record& run = change(key);
@@ -118,7 +156,7 @@ void Model::ended(Key key, Ending ending, int next_step) {
   if (ending == Ending::Done) {
     run.resume_at = run.failures = 0;
     for (Parcel& parcel : run.parcels) parcel.processed = parcel.processed || parcel.id == run.parcel;
-    if (has_all_parcels(key) && std::ranges::all_of(run.parcels, &Parcel::processed)) close(key, State::Done);
+    if (has_all_parcels(key) && std::ranges::all_of(run.parcels, &Parcel::processed)) finish(key);
     return;
   }
   run.resume_at = next_step;
@@ -137,7 +175,7 @@ void Model::requested(Key key, Request request, const Terms& terms) {
   const bool goes_on = state(key) == State::Waiting || (request == Request::Resume && state(key) == State::Failed);
   Record& run = goes_on ? change(key) : open(key);
   run.state = State::Waiting;
-  run.requested = true;
+  run.requested = !run.is_addition;
   run.terms = terms;
   run.failures = std::min(run.failures, 1);
   run.retry_from = run.retry_by = 0;
@@ -153,6 +191,7 @@ void Model::marked(Key key, State state) {
   Record& run = record(key).unfinished() ? change(key) : open(key);
   JobRecord& job = jobs_[key.job];
   if (state == State::Done) {
+    run.only_marked = run.only_marked || !run.begun;
     run.begun = true;
     for (Parcel& parcel : run.parcels) parcel.processed = true;
     // The operator says that the table is right, which cannot be so for an older date or beside a running one.
@@ -170,7 +209,8 @@ void Model::take_table(Key key) {
   change(key).displaced = false;
   if (!previous || previous == key.date) return;
   Record& other = change({*previous, key.job});
-  other.displaced = other.state == State::Done && unread({*previous, key.job}, *previous + 40, Asking::Most);
+  other.displaced =
+      other.state == State::Done && unread({*previous, key.job}, *previous + kFurthestReader, Asking::Most);
   if (!other.unfinished() || !other.begun) return;
   other.overtaken = true;
 }
@@ -183,7 +223,13 @@ void Model::started_over(Key key) {
 void Model::observe(const std::map<Key, Sighting>& changes, const std::vector<Start>& starts) {
   // The order of the changes is not seen, so one that is not right yet is tried again after the others.
   std::map<Key, Sighting> left = changes;
-  while (!left.empty()) {
+  reopened_.clear();
+  for (;;) {
+    // One that was reopened and is not seen so must have passed already.
+    for (const Key key : std::exchange(reopened_, {})) {
+      if (!changes.contains(key)) left[key] = {State::Done};
+    }
+    if (left.empty()) break;
     std::string complaint;
     const auto is_right = [&](const auto& entry) {
       try {
@@ -236,7 +282,7 @@ void Model::follow(Key key, const Sighting& sighting) {
   }
   run.begun = true;
   for (Parcel& parcel : run.parcels) parcel.processed = true;
-  close(key, State::Done);
+  finish(key);
 }
 
 // Unasked, a done run runs again only to put back what was overwritten unread, or to feed such a replay.
@@ -257,7 +303,8 @@ void Model::start(const Start& start) {
   demand(found.empty(), key, "started early: " + found);
 
   // The ledger knows a step by its generation: an old one would skip work, and a new one repeat it.
-  demand(run.begun ? start.generation == run.generation : start.generation > run.generation, key,
+  const bool goes_on = run.begun && !run.only_marked;
+  demand(goes_on ? start.generation == run.generation : start.generation > run.generation, key,
          "started in the wrong generation");
   demand(start.first_step == run.resume_at, key, "started at the wrong step");
   const auto parcel = std::ranges::find(run.parcels, false, &Parcel::processed);
@@ -267,12 +314,16 @@ void Model::start(const Start& start) {
   JobRecord& job = jobs_[key.job];
   if (start.first_step == 0) {
     if (!job.table || job.table->date != key.date) job.table = {key.date};
+    // "The steps run for it alone."
+    for (const Parcel& each : run.parcels) {
+      if (run.is_addition && each.processed) job.table->parcels.insert(each.id);
+    }
     job.table->parcels.insert(start.parcel);
   }
   job.running = key.date;
   run.state = State::Running;
   run.begun = true;
-  run.overtaken = false;
+  run.overtaken = run.only_marked = false;
   run.generation = start.generation;
   run.parcel = start.parcel;
 }

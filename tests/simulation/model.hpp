@@ -70,9 +70,12 @@ struct Record {
   bool done_before = false;
   bool skipped_by_hand = false;
   bool displaced = false;
+  bool by_delivery = false;
+  bool is_addition = false;  // open again for more files of its date, or of an upstream's
 
   bool begun = false;
-  bool overtaken = false;  // another date ran since it began, so it may start over
+  bool only_marked = false;  // it is begun, but no start has shown its generation
+  bool overtaken = false;    // another date ran since it began, so it may start over
   std::int64_t generation = 0;
   std::int64_t parcel = 0;  // of the last attempt
   int resume_at = 0;
@@ -117,6 +120,9 @@ class Model {
   // Where the rules leave the scheduler a choice, a start is held to the least they ask, and a wait to the most.
   enum class Asking { Least, Most };
 
+  // A run that reads a date may lie as far ahead as the end of the month after next.
+  static constexpr int kFurthestReader = 93;
+
   struct Table {
     Date date;
     std::set<std::int64_t> parcels;
@@ -147,6 +153,8 @@ class Model {
   bool automatic(int job) const;
   bool descends_from(int job, int ancestor) const;
   Instant clock_time(Key key) const;
+  std::optional<Date> newest_done(int job) const;
+  bool has_creator(Key key) const;
   std::optional<Date> standing(Key key) const;
   std::vector<Date> dates_read(Key key, const LinkSpec& link, Asking asking) const;
   std::vector<Input> all_inputs(Key key) const;
@@ -161,6 +169,7 @@ class Model {
   std::string output_obstacle(Key key, Asking asking) const;
   std::string room_obstacle(Key key, Asking asking) const;
   bool met(Key key, const LinkSpec& link, Asking asking) const;
+  bool passed_over(Key key, Asking asking) const;
   bool dead(Key key, const LinkSpec& link) const;
   bool ruled_out(Key key) const;
   bool may_be_created(Key key) const;
@@ -171,6 +180,8 @@ class Model {
   Record& change(Key key) { return jobs_[key.job].runs[key.date]; }
   Record& open(Key key);
   void close(Key key, State state);
+  void finish(Key key);
+  void pass_on_addition(Key key);
   void follow(Key key, const Sighting& sighting);
   void replay(Key key, const Terms& terms);
   void start(const Start& start);
@@ -183,6 +194,7 @@ class Model {
   // Changed rules count from when they are applied, so dates up to here may follow the old ones.
   Date changed_through_;
   std::vector<Key> owed_;
+  std::set<Key> reopened_;  // for an upstream's addition, since the scheduler was last observed
 };
 
 }  // namespace etl::simulation

@@ -35,12 +35,12 @@ bool Model::allows(Key key) const {
 
 bool Model::periodic(int job) const {
   static const std::set<std::string> kOrdinary{"", "daily", "weekdays", "working_days", "mon,thu"};
-  return !kOrdinary.contains(spec(job).frequency);
+  return !kOrdinary.contains(spec(job).frequency) && !spec(job).allow_gaps;
 }
 
 bool Model::strict(int job) const {
   const JobSpec& own = spec(job);
-  return own.order.empty() ? !own.frequency.empty() || own.has_calendar : own.order == "strict";
+  return own.order.empty() ? (!own.frequency.empty() || own.has_calendar) && !own.allow_gaps : own.order == "strict";
 }
 
 bool Model::creates(int job, const LinkSpec& link) const {
@@ -52,7 +52,7 @@ bool Model::creates(int job, const LinkSpec& link) const {
 
 bool Model::automatic(int job) const {
   const JobSpec& own = spec(job);
-  return !own.parts.empty() || own.clock ||
+  return own.takes_files() || own.clock ||
          std::ranges::any_of(own.links, [&](const LinkSpec& link) { return creates(job, link); });
 }
 
@@ -83,6 +83,20 @@ Instant Model::clock_time(Key key) const {
   return (key.date - clock.offset).days * kDay + clock.hour * kHour;
 }
 
+std::optional<Date> Model::newest_done(int job) const {
+  std::optional<Date> newest;
+  for (const auto& [date, run] : jobs_[job].runs) newest = run.state == State::Done ? date : newest;
+  return newest;
+}
+
+// On that very date; otherwise an earlier run stands in at a period's end.
+bool Model::has_creator(Key key) const {
+  return std::ranges::any_of(spec(key.job).links, [&](const LinkSpec& link) {
+    const Key upstream{key.date, link.upstream};
+    return creates(key.job, link) && !link.looks_back() && (due(upstream) || state(upstream) != State::Absent);
+  });
+}
+
 // "Where the upstream is not due, its latest earlier due date counts, and with none the link is met."
 std::optional<Date> Model::standing(Key key) const {
   if (state(key) != State::Absent || due(key)) return key.date;
@@ -105,7 +119,13 @@ std::vector<Date> Model::dates_read(Key key, const LinkSpec& link, Asking asking
   if (link.dates == "same") {
     const Date wanted = key.date - link.days_back;
     if (link.days_back > 0 && wanted < oldest) return {};
-    const std::optional<Date> date = standing({wanted, link.upstream});
+    std::optional<Date> date = standing({wanted, link.upstream});
+    const auto neither_had = [&](Date day) {
+      return day > jobs_[key.job].oldest.value_or(day) && due({day, key.job}) &&
+             state({day, key.job}) == State::Absent && state({day, link.upstream}) == State::Absent;
+    };
+    while (link.days_back > 0 && spec(key.job).allow_gaps && date && neither_had(*date))
+      date = standing({*date - 1, link.upstream});
     return date ? std::vector{*date} : std::vector<Date>{};
   }
   const auto start_of = [&](Date date) {

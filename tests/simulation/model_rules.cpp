@@ -15,10 +15,7 @@ const Parcel* next_parcel(const Record& run) {
 }  // namespace
 
 bool Model::welcomes(Key key) const {
-  const bool has_newer = std::ranges::any_of(jobs_[key.job].runs, [&](const auto& entry) {
-    return entry.first > key.date && entry.second.state == State::Done;
-  });
-  return due(key) && key.date <= today() + 1 && (!has_newer || spec(key.job).order == "any");
+  return allows(key) && key.date <= today() + 1 && (newest_done(key.job) <= key.date || spec(key.job).order == "any");
 }
 
 bool Model::precedes_its_creators(Key key) const {
@@ -64,9 +61,19 @@ bool Model::ruled_out(Key key) const {
   return alternatives == std::set{true};
 }
 
+// Its job has gone on without it, which is enough for a dependant that allows gaps.
+bool Model::passed_over(Key key, Asking asking) const {
+  if (state(key) == State::Failed) return !spec(key.job).failure_holds && newest_done(key.job) > key.date;
+  const auto is_later_run = [&](const auto& entry) { return entry.first > key.date && entry.second.unfinished(); };
+  return state(key) == State::Absent &&
+         (newest_done(key.job) > key.date ||
+          (asking == Asking::Least && std::ranges::any_of(jobs_[key.job].runs, is_later_run)));
+}
+
 bool Model::met(Key key, const LinkSpec& link, Asking asking) const {
   return std::ranges::all_of(dates_read(key, link, asking), [&](Date date) {
     const State seen = state({date, link.upstream});
+    if (spec(key.job).allow_gaps && link.on != "failure" && passed_over({date, link.upstream}, asking)) return true;
     if (seen == State::Done) return link.on != "failure" || record(key).done_before;
     if (seen == State::Failed) return link.on != "success";
     if (seen == State::Skipped) return !link.same_date();
@@ -101,19 +108,16 @@ std::string Model::own_obstacle(Key key, Asking asking) const {
     const auto [from, to] = *job.window;
     if ((now_ / kHour - from + 24) % 24 >= (to - from + 24) % 24) return "its window is shut";
   }
-  const bool stands_in = std::ranges::none_of(job.links, [&](const LinkSpec& link) {
-    const Key upstream{key.date, link.upstream};
-    return creates(key.job, link) && !link.looks_back() && (due(upstream) || state(upstream) != State::Absent);
-  });
-  const bool by_upstream = job.parts.empty() && !job.clock && !run.requested;
-  return by_upstream && stands_in && key.date > today() ? "its date has not come" : "";
+  const bool by_upstream = job.parts.empty() && !job.clock && !run.requested && !run.by_delivery && !run.is_addition;
+  return by_upstream && !has_creator(key) && key.date > today() ? "its date has not come" : "";
 }
 
 std::string Model::order_obstacle(Key key, Asking asking) const {
   const JobRecord& job = jobs_[key.job];
   if (asking == Asking::Least && record(key).begun) return {};
   for (const auto& [date, run] : job.runs) {
-    if (date < key.date && run.unfinished()) return "its date " + date.iso() + " is unfinished";
+    const bool stands_aside = run.state == State::Failed && !spec(key.job).failure_holds;
+    if (date < key.date && run.unfinished() && !stands_aside) return "its date " + date.iso() + " is unfinished";
   }
   if (!strict(key.job)) return {};
   const Date from = asking == Asking::Most ? *job.oldest : std::max(*job.first_made, changed_through_ + 1);
@@ -158,9 +162,9 @@ std::optional<Key> Model::unread(Key output, Date before, Asking asking) const {
       if (!absent && !record(reader).unfinished()) continue;
       if (absent && asking == Asking::Least) {
         const auto later = jobs_[job].runs.upper_bound(reader.date);
-        const bool passed_over = later != jobs_[job].runs.end() || (spec(job).clock && clock_time(reader) <= now_);
+        const bool gone_on = later != jobs_[job].runs.end() || (spec(job).clock && clock_time(reader) <= now_);
         const bool insisted_on = strict(job) && reader.date > jobs_[job].first_made;
-        if (output.date <= changed_through_ || (passed_over && !insisted_on)) continue;
+        if (output.date <= changed_through_ || (gone_on && !insisted_on)) continue;
       }
       for (const Input& input : inputs(reader)) {
         if (input.key == output && (input.certain || asking == Asking::Most)) return reader;
@@ -176,8 +180,9 @@ std::string Model::output_obstacle(Key key, Asking asking) const {
   if (asking == Asking::Least && record(key).requested) return {};
   for (const auto& [date, run] : job.runs) {
     if (run.state != State::Done || (date != job.last_started && (asking == Asking::Least || !run.displaced))) continue;
-    const bool any_reader = asking == Asking::Most && date > key.date;
-    const Date before = any_reader ? date + 40 : key.date;
+    const bool starts_over = record(key).generation > 0 && !record(key).begun && date == job.last_started;
+    const bool any_reader = asking == Asking::Most && (date > key.date || starts_over);
+    const Date before = any_reader ? date + kFurthestReader : key.date;
     if (const auto reader = unread({date, key.job}, before, asking)) {
       return reader->text() + " has yet to read " + Key{date, key.job}.text();
     }
@@ -215,7 +220,7 @@ std::string Model::room_obstacle(Key key, Asking asking) const {
     if (asking == Asking::Most && id != key.job) {
       // What it needs may be kept for another job that waits for several things at once.
       const bool rivals = shares_group || (job.pooled && other.pooled) || run.terms.backfill != 0 ||
-                          (!job.parts.empty() && !other.parts.empty());
+                          (job.takes_files() && other.takes_files());
       const auto waits = [](const auto& entry) { return entry.second.state == State::Waiting; };
       const bool any_runs = std::ranges::any_of(jobs_, [](const JobRecord& each) { return each.running.has_value(); });
       if (rivals && any_runs && std::ranges::any_of(jobs_[id].runs, waits)) return "it may be kept for another";

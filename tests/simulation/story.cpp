@@ -10,15 +10,22 @@ namespace {
 using Outcome = Verdict::Outcome;
 
 constexpr int kMostMendings = 1000;
+constexpr int kLongestWaitDays = 45;
+
+Graph graph_for(Dice& dice, Date start, Temper temper, bool loose) {
+  Graph graph = random_graph(dice, start, temper == Temper::Calm);
+  if (loose) loosen_graph(dice, graph);
+  return graph;
+}
 
 class Story {
  public:
-  Story(std::uint64_t seed, Temper temper, Tally& tally)
+  Story(std::uint64_t seed, Temper temper, Tally& tally, bool loose)
       : dice_(seed * 3 + static_cast<int>(temper)),
         temper_(temper),
         first_(Date::parse("2024-05-24") + dice_.below(8) + dice_.pick<int>({0, 30, 61})),
         last_(first_ + dice_.between(2, 9)),
-        trial_(random_graph(dice_, first_, temper == Temper::Calm), first_ + 1, tally),
+        trial_(graph_for(dice_, first_, temper, loose), first_ + 1, tally),
         model_(trial_.model()) {}
 
   std::string told() {
@@ -62,13 +69,16 @@ class Story {
         if (temper_ != Temper::Calm && dice_.percent(20)) count += dice_.pick<int>({-1, 1, 1});
         post_.insert(post_.end(), count, {key, source});
       }
+      if (spec(key.job).optional_source)
+        post_.insert(post_.end(), dice_.below(3), {key, static_cast<int>(spec(key.job).parts.size())});
     }
   }
 
   Outcome deliver(Post post, bool insist = false) {
     const std::string file = dice_.percent(15) ? "data" : source_name(post.key.job, post.source);
     // A part named as the one that failed is a correction, which a calm story has none of.
-    const bool unique = temper_ == Temper::Calm && model_.state(post.key) == State::Failed;
+    const bool unique = (temper_ == Temper::Calm && model_.state(post.key) == State::Failed) ||
+                        (spec(post.key.job).is_optional(post.source) && dice_.percent(70));
     return trial_.deliver(post.key, post.source, unique ? file + std::to_string(++serial_) : file, insist);
   }
 
@@ -93,6 +103,9 @@ class Story {
       return trial_.end(key, ending, dice_.below(2));
     }
     if (!post_.empty() && dice_.percent(50)) return deliver_one();
+    for (int job = 0; job < jobs(); ++job) {
+      if (spec(job).auto_hold && dice_.percent(40)) return trial_.hold(job, false);
+    }
     if (dice_.percent(8)) return trial_.restart();
     const std::vector<Key> failed = trial_.runs(State::Failed);
     if (failed.empty() || dice_.percent(50)) return trial_.set_time(trial_.now() + dice_.between(1, 150) * kMinute);
@@ -174,6 +187,9 @@ class Story {
         deliver_one();
       } else if (const std::optional<Key> key = outstanding()) {
         const std::vector<Trial::Root> roots = trial_.why(*key);
+        // The output of a job that is never due again has readers without end, so its older date must be asked for.
+        if (temper_ == Temper::Stormy && roots[0].key.date > last_ + kLongestWaitDays && trial_.request({*key}))
+          continue;
         if (std::ranges::none_of(roots, [&](const Trial::Root& root) { return mend(root); })) {
           throw Violation("stuck: " + roots[0].sentence);
         }
@@ -189,6 +205,10 @@ class Story {
     const Key key = root.key;
     trial_.tell("why " + root.kind, root.sentence);
     if (root.kind == "failed") return trial_.request({key}, {}, true) || trial_.skip(key, key.date);
+    if (root.kind == "held") {
+      trial_.hold(key.job, false);
+      return spec(key.job).auto_hold;
+    }
     if (root.kind == "clock" || root.kind == "window" || root.kind == "back_off" || root.kind == "date_ahead") {
       trial_.set_time((trial_.now() / kHour + (root.kind == "window" || root.kind == "back_off" ? 1 : 6)) * kHour);
       return true;
@@ -198,8 +218,13 @@ class Story {
     const bool fair = temper_ != Temper::Calm || upset_;
     if (root.kind == "delivery") {
       int source = 0;
-      while (model_.lacking_parts(key, source) <= 0) ++source;
+      while (!spec(key.job).is_optional(source) && model_.lacking_parts(key, source) <= 0) ++source;
       return deliver({key, source}) == Outcome::Accept || (fair && deliver({key, source}, true) == Outcome::Accept);
+    }
+    // It is replayed by itself, after a reader that may be waiting for its window.
+    if (root.kind == "overwritten" && !fair && root.sentence.find("it is replayed when") != std::string::npos) {
+      trial_.set_time(trial_.now() + kHour);
+      return true;
     }
     if (root.kind == "overwritten" || root.kind == "not_asked") {
       return fair && (trial_.request({key}) || trial_.skip(key, key.date));
@@ -222,8 +247,8 @@ class Story {
 
 }  // namespace
 
-std::optional<std::string> play(std::uint64_t seed, Temper temper, Tally& tally) {
-  Story story(seed, temper, tally);
+std::optional<std::string> play(std::uint64_t seed, Temper temper, Tally& tally, bool loose) {
+  Story story(seed, temper, tally, loose);
   try {
     story.play();
     return std::nullopt;

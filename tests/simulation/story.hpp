@@ -15,7 +15,8 @@ enum class Temper {
 };
 
 // Plays some days that the seed makes up, then mends all that `why` names until every run has finished.
+// In a `loose` story, jobs also have optional sources, gaps, failures that hold nothing, and holds after each run.
 // Returns the broken rule, followed by all that happened, or nothing if the rules were kept.
-std::optional<std::string> play(std::uint64_t seed, Temper temper, Tally& tally);
+std::optional<std::string> play(std::uint64_t seed, Temper temper, Tally& tally, bool loose = false);
 
 }  // namespace etl::simulation

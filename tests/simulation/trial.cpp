@@ -124,6 +124,7 @@ Verdict::Outcome Trial::deliver(Key key, int source, const std::string& file, bo
   tell(fmt::format("{} {}",
                    insist               ? "accept"
                    : verdict.correction ? "correction"
+                   : verdict.addition   ? "addition"
                                         : "delivery",
                    kOutcomes.at(static_cast<std::size_t>(verdict.outcome))),
        fmt::format("{} from {}", key.text(), part.source));
