@@ -35,6 +35,12 @@ std::int64_t kilobytes(const fs::path& file) {
   return gone ? 0 : static_cast<std::int64_t>(bytes / 1024);
 }
 
+void gauge_tables(Gauges& gauges, const Database& database, const char* pattern) {
+  for (Query table = database.query("SELECT name FROM sqlite_schema WHERE type = 'table' AND name GLOB ?", pattern);
+       table.next();)
+    gauges["rows " + table.text(0)] = database.number("SELECT count(*) FROM " + table.text(0));
+}
+
 // Entries count towards the folder at the top of the home, or of DATA.
 void gauge_folders(Gauges& gauges, const Home& home) {
   for (const fs::path& parent : {home.root(), home.root() / "DATA"}) {
@@ -68,10 +74,8 @@ void gauge_process(Gauges& gauges, const std::string& name, int pid) {
 }
 
 void gauge_home(Gauges& gauges, const Home& home, const Database& store) {
-  for (Query table = store.query("SELECT name FROM sqlite_schema WHERE type = 'table'"); table.next();)
-    gauges["rows " + table.text(0)] = store.number("SELECT count(*) FROM " + table.text(0));
-  gauges["rows etl_ledger"] =
-      Database(home.warehouse_file(), Database::Access::Write).number("SELECT count(*) FROM etl_ledger");
+  gauge_tables(gauges, store, "*");
+  gauge_tables(gauges, Database(home.warehouse_file(), Database::Access::Write), "etl_*");
   gauge_folders(gauges, home);
 }
 

@@ -16,9 +16,9 @@ using Gauges = std::map<std::string, std::int64_t>;
 
 // Its private memory, descriptors and threads.
 void gauge_process(Gauges& gauges, const std::string& name, int pid);
-// The rows of every table and of the ledger, the store's bytes, and what lies in each folder.
+// The rows of the store's tables and of ours in the warehouse, the store's size, and what lies in each folder.
 void gauge_home(Gauges& gauges, const Home& home, const Database& store);
-// What its main thread has used since it started.
+// What it has used since it started.
 std::int64_t processor_millis(int pid);
 
 struct Trend {

@@ -28,6 +28,17 @@ int occurrences(const std::string& text, const std::string& words) {
   return count;
 }
 
+// After the short day of spring, the log turns over an hour late.
+std::string cleaners_lines(const Home& home, Date day) {
+  std::string lines;
+  for (const Date named : {day - 1, day}) {
+    const fs::path log = home.log() / fmt::format("etlclean_{}.log", named.compact());
+    const std::string text = fs::exists(log) ? read_file(log) : "";
+    lines += text.substr(std::min(text.find(day.iso() + " "), text.size()));
+  }
+  return lines;
+}
+
 }  // namespace
 
 SoakSite::SoakSite(const SoakSize& size, const Estate& estate, bool disturbed)
@@ -151,9 +162,8 @@ void SoakSite::work_until_quiet() {
 }
 
 void SoakSite::await_cleaning(Date day) {
-  const fs::path log = site.home().log() / fmt::format("etlclean_{}.log", day.compact());
   const auto has_cleaned = [&] {
-    const std::string text = fs::exists(log) ? read_file(log) : "";
+    const std::string text = cleaners_lines(site.home(), day);
     // It may have lost the master just as the clock jumped.
     if (text.find("tried again in a minute") != std::string::npos) clock_.pass(kSecond);
     return text.find("removed the records of") != std::string::npos;

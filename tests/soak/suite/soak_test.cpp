@@ -28,13 +28,13 @@ constexpr bool kMemoryIsTheProgramsOwn = true;
 
 using Contents = std::map<std::string, std::multiset<std::string>>;
 
-// Every row of every table, each exported file, and the dates that each job has done, skipped or left stale.
+// Every row of the site's own tables, each exported file, and the dates that each job has done, skipped or left stale.
 Contents contents_of(const LiveSite& site) {
   Contents contents;
   const Database warehouse(site.home().warehouse_file(), Database::Access::Write);
   for (Query table = warehouse.query(
            "SELECT t.name, group_concat('quote(' || c.name || ')', ' || ''|'' || ') FROM sqlite_schema t, "
-           "pragma_table_info(t.name) c WHERE t.type = 'table' AND t.name != 'etl_ledger' GROUP BY 1");
+           "pragma_table_info(t.name) c WHERE t.type = 'table' AND t.name NOT GLOB 'etl_*' GROUP BY 1");
        table.next();) {
     std::multiset<std::string>& rows = contents[table.text(0)];
     for (Query row = warehouse.query(fmt::format("SELECT {} FROM {}", table.text(1), table.text(0))); row.next();)
