@@ -81,6 +81,19 @@ TEST_F(Alerts, AFailureReachesMailWebhookAndCommandOnce) {
   EXPECT_EQ(read_file(site->home().root() / "subject"), subject + "\n");
 }
 
+TEST_F(Alerts, ADaemonThatStaysDownIsReportedOnceForEachOutage) {
+  receivers.start();
+  configure(R"({"down_after": "1s"})");
+  const pid_t master = site->start_alone("etlmaster");
+  site->start_alone("etlrecv");
+  site->start_alone("etlagent");
+  ASSERT_TRUE(eventually([&] { return !heard().empty(); }));
+  ::kill(master, SIGKILL);
+  ASSERT_TRUE(eventually([&] { return heard().size() >= 2; }));
+  EXPECT_THAT(heard(), ElementsAre("daemon_down", "daemon_down"));
+  EXPECT_THAT(heard("message"), ElementsAre(HasSubstr("etlclean has been down"), HasSubstr("etlmaster has been down")));
+}
+
 TEST_F(Alerts, RulesChooseByOccasionAndJob) {
   receivers.start();
   configure(
