@@ -1,24 +1,26 @@
 #include "postgres/entry.hpp"
 #include "postgres/session.hpp"
 #include "rows/values.hpp"
+#include "warehouse/commit.hpp"
 #include "warehouse/sql_text.hpp"
 
 namespace etl::data {
 namespace {
 
-// The keys are those of psqlODBC. Its "pqopt" holds further libpq settings, which the others override.
+// The keys are those of psqlODBC, with its abbreviations. Its "pqopt" holds further libpq settings, which the others
+// override.
 PGconn* open_server(const DataSource& source) {
-  const std::string options = source.find({"pqopt"});
+  const std::string options = source.find({"pqopt", "D5"});
   const std::vector<std::pair<const char*, std::string>> settings{
       {"connect_timeout", "30"},
       {"keepalives_idle", "60"},
       {"dbname", options.find('=') != std::string::npos ? options : ""},
-      {"dbname", source.find({"Database"})},
+      {"dbname", source.find({"Database", "DX"})},
       {"host", source.find({"Servername", "Server"})},
       {"port", source.find({"Port"})},
       {"user", source.find({"UID", "Username"})},
       {"password", source.find({"PWD", "Password"})},
-      {"sslmode", source.find({"SSLmode"})},
+      {"sslmode", source.find({"SSLmode", "CA"})},
       {"client_encoding", "UTF8"},
       {"fallback_application_name", "etlauto"}};
   std::vector<const char*> keys;
@@ -42,23 +44,30 @@ class PgConnection final : public Connection {
     }
     PQsetNoticeProcessor(session_.get(), pass_notice, this);
     start_session(find_dialect("postgresql"), settings);
-    const std::string own_setup = source.find({"ConnSettings"});
+    const std::string own_setup = source.find({"ConnSettings", "A6"});
     Script script(own_setup, syntax_of(*this));
     while (const auto statement = script.next()) execute(std::string(statement->text));
     if (!own_setup.empty()) start_session(dialect(), settings);
     forget_settings();
-    if (source.find({"ReadOnly"}).find_first_of("1Yy") == 0) execute("SET default_transaction_read_only = on");
+    if (source.find({"ReadOnly", "A0"}).find_first_of("1Yy") == 0) execute("SET default_transaction_read_only = on");
   }
 
-  std::unique_ptr<Cursor> open(const std::string& sql) override { return open_pg_cursor(session_, sql); }
+  std::unique_ptr<Cursor> open(const std::string& sql) override {
+    auto cursor = open_pg_cursor(session_, sql);
+    // Scripts and dumps name the encoding that they were saved in, but all that we send is UTF-8.
+    const char* encoding = cursor->columns().empty() ? PQparameterStatus(session_.get(), "client_encoding") : nullptr;
+    if (encoding != nullptr && std::string_view(encoding) != "UTF8")
+      open_pg_cursor(session_, "SET client_encoding = 'UTF8'");
+    return cursor;
+  }
   std::unique_ptr<TableWriter> writer(const WriteTarget& target) override {
-    return make_copy_writer(session_, *this, target);
+    return make_pg_writer(session_, *this, target);
   }
   void begin() override { execute("BEGIN"); }
   void commit() override {
     // COMMIT would roll back and report success.
     if (PQtransactionStatus(session_.get()) == PQTRANS_INERROR) fail("the transaction has failed and cannot commit");
-    execute("COMMIT");
+    send_commit([this] { execute("COMMIT"); });
   }
   void rollback() override {
     if (PQtransactionStatus(session_.get()) != PQTRANS_IDLE) execute("ROLLBACK");

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/endian/conversion.hpp>
 
+#include "base/text.hpp"
 #include "postgres/session.hpp"
 #include "rows/moments.hpp"
 #include "warehouse/cancellation.hpp"
@@ -95,6 +96,7 @@ class CopyWriter final : public TableWriter {
  public:
   CopyWriter(const PgSession& session, const Connection& connection, const WriteTarget& target)
       : session_(session),
+        connection_(connection),
         fields_(target.fields),
         binary_(std::ranges::none_of(fields_, [](const Field& field) { return field.type.kind == Kind::Other; })),
         // Frozen rows need no later pass to be marked visible.
@@ -119,6 +121,7 @@ class CopyWriter final : public TableWriter {
     char* out = buffer_.get();
     for (std::size_t row = first; row < first + count; ++row) out = put_row(out, batch, row);
     send({buffer_.get(), out});
+    rows_ += static_cast<std::int64_t>(count);
   }
 
   void flush() override {
@@ -127,7 +130,11 @@ class CopyWriter final : public TableWriter {
     if (binary_) send("\xFF\xFF");
     copying_ = false;
     PQputCopyEnd(session_.get(), nullptr);
+    const std::int64_t sent = std::exchange(rows_, 0);
+    const std::int64_t stored = parse_integer(PQcmdTuples(session_.next_result().get())).value_or(sent);
     while (session_.next_result()) continue;
+    if (stored < sent && connection_.on_notice)
+      connection_.on_notice(fmt::format("a trigger dropped {} of {} rows, or put them elsewhere", sent - stored, sent));
     session_.check(PQstatus(session_.get()) == CONNECTION_OK ? 1 : 0);
   }
 
@@ -157,10 +164,12 @@ class CopyWriter final : public TableWriter {
   }
 
   const PgSession& session_;
+  const Connection& connection_;
   Schema fields_;
   bool binary_;
   std::string sql_;
   bool copying_ = false;
+  std::int64_t rows_ = 0;  // in the COPY under way
   std::unique_ptr<char[]> buffer_;
   std::size_t capacity_ = 0;
 };

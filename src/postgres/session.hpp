@@ -31,5 +31,8 @@ class PgSession {
 std::unique_ptr<Cursor> open_pg_cursor(const PgSession& session, const std::string& sql);
 std::unique_ptr<TableWriter> make_copy_writer(const PgSession& session, const Connection& connection,
                                               const WriteTarget& target);
+// By COPY wherever that does what INSERT would.
+std::unique_ptr<TableWriter> make_pg_writer(const PgSession& session, Connection& connection,
+                                            const WriteTarget& target);
 
 }  // namespace etl::data
