@@ -1,5 +1,6 @@
 #include "loading/pump.hpp"
 
+#include "formats/file_source.hpp"
 #include "loading/typed_source.hpp"
 #include "rows/prefetcher.hpp"
 #include "warehouse/cancellation.hpp"
@@ -24,6 +25,7 @@ Pump::Pump(StepContext& context, const LoadInput& input, const Mapping& mapping,
       rejects_(rejects),
       work_(work),
       total_bytes_(source_.total_bytes()) {
+  if (auto* files = dynamic_cast<FileSource*>(&source_)) files->know_columns(mapping.rules);
   source_.start(mapping.width);
 }
 

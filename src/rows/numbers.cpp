@@ -13,13 +13,28 @@ namespace {
 
 constexpr std::size_t kDoubleDigits = std::numeric_limits<double>::digits10;
 constexpr std::size_t kLongestFloat = 400;
+constexpr std::size_t kLongestGrouped = 2000;
+
+// Spreadsheets set groups apart by the typographer's form of a space or an apostrophe.
+std::string with_plain_separators(std::string_view text, char separator) {
+  constexpr std::array<std::pair<std::string_view, char>, 3> kForms{
+      {{"\u00A0", ' '}, {"\u202F", ' '}, {"\u2019", '\''}}};
+  std::string plain(text);
+  for (const auto& [form, meant] : kForms) {
+    for (std::size_t at = 0; meant == separator && (at = plain.find(form, at)) != std::string::npos;)
+      plain.replace(at, form.size(), 1, meant);
+  }
+  return plain;
+}
 
 // Separators that do not stand between groups of three stay, so that the number is refused.
 std::string_view without_thousands(std::string_view text, const Notation& notation, std::string& scratch) {
   if (notation.thousands == 0) return text;
   text = trim(text);
   const std::size_t end = std::min(text.find(notation.decimal_mark), text.size());
-  const auto groups = split(text.substr(0, end), notation.thousands);
+  if (end > kLongestGrouped) return text;
+  const std::string whole = with_plain_separators(text.substr(0, end), notation.thousands);
+  const auto groups = split(whole, notation.thousands);
   const std::string_view first = groups[0].substr(groups[0].starts_with('-') || groups[0].starts_with('+') ? 1 : 0);
   if (first.empty() || first.size() > 3 || first[0] == '0') return text;
   scratch = groups[0];

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/saved_text.hpp"
 #include "base/text.hpp"
 #include "base/utf8.hpp"
 #include "rows/moments.hpp"
@@ -58,6 +59,19 @@ std::string expectation(const Type& type, const Notation& notation) {
     default:
       return type.kind == Kind::Integer ? "a whole number" : "a number";
   }
+}
+
+// What a spreadsheet or a web page is likely to have done to the value.
+std::string likely_cause(std::string_view text, const Type& type) {
+  if (const Lookalike* found = find_lookalike(text)) return fmt::format("; it has {}", found->name);
+  if (text.size() > 1 && text.starts_with('"') && text.ends_with('"')) return R"(; "quote" declares quoted fields)";
+  if (!type.is_number()) return "";
+  const std::size_t other = text.find_first_not_of("0123456789+-,.' ");
+  if (other == std::string_view::npos) return R"(; "decimal_mark" and "thousands" declare its separators)";
+  const bool exponent = other > 0 && (text[other] | 0x20) == 'e' && parse_integer(text.substr(other + 1));
+  return exponent && type.kind != Kind::Float
+             ? "; a spreadsheet drops digits when it writes an exponent, so save the number in full"
+             : "";
 }
 
 }  // namespace
@@ -116,9 +130,7 @@ std::string explain(Problem problem, std::string_view text, const Type& type, co
     case Problem::None:
       break;
   }
-  const bool separated = type.is_number() && text.find_first_not_of("0123456789+-,.' ") == std::string_view::npos;
-  return fmt::format("{} is not {}{}", value, expectation(type, notation),
-                     separated ? R"(; "decimal_mark" and "thousands" declare its separators)" : "");
+  return fmt::format("{} is not {}{}", value, expectation(type, notation), likely_cause(text, type));
 }
 
 std::string_view format_double(double value, ValueBuffer& buffer) {
