@@ -4,6 +4,7 @@
 #include "loading/load.hpp"
 
 #include "base/text.hpp"
+#include "formats/file_source.hpp"
 #include "loading/load_notes.hpp"
 #include "loading/marks.hpp"
 #include "loading/merge.hpp"
@@ -80,7 +81,7 @@ class Load {
     mapping_ = map_columns(plan_, table_, input_.source.names(), context_.parameters, dates_);
     note_load(context_, plan_, input_, mapping_);
     if (input_.observer != nullptr) input_.observer->mapped(mapping_);
-    warn_of_missing_fields();
+    check_missing_fields();
     if (const auto refusal = attempt(connection_, [&] { pass(false); })) {
       context_.log("the database refused a row ({}); starting over to find each such row", *refusal);
       pass(true);
@@ -91,14 +92,27 @@ class Load {
   }
 
   // By position a missing field rejects its row, but a header that has lost one would pass unnoticed.
-  void warn_of_missing_fields() {
+  void check_missing_fields() {
     if (!plan_.mapping.columns.empty()) return;
-    if (plan_.mode == Mode::Upsert || plan_.mode == Mode::History) return;
-    const Schema missing = without_fields(table_.without_default, mapping_.columns);
+    if (plan_.mode == Mode::Upsert) return;
+    const bool versions = plan_.mode == Mode::History;
+    Schema missing = without_fields(table_.without_default, mapping_.columns);
+    std::erase_if(missing, [&](const Field& column) {
+      const std::string name = to_lower(column.name);
+      return versions && (name == to_lower(plan_.history.start_column) || name == to_lower(plan_.history.end_column));
+    });
     if (missing.empty()) return;
+    const std::string names = join(field_names(missing), ", ");
+    // A query or a flow names its fields in the job itself, but a sender may change a file's on any day.
+    if (dynamic_cast<const FileSource*>(&input_.source) != nullptr) {
+      fail(
+          R"(the header has no field for {}, which would be NULL in {}; if that is meant, add "values": {{"{}": null}})",
+          names, table_.name, missing[0].name);
+    }
+    if (versions) return;
     context_.warn(
         fmt::format(R"(the input has no field for {}, so {} gets NULL there; if that is meant, say so under "values")",
-                    join(field_names(missing), ", "), table_.name));
+                    names, table_.name));
   }
 
   void pass(bool careful) {

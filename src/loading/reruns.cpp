@@ -46,6 +46,13 @@ AppendVerdict judge_by_files(const StepContext& context, const Table& table, con
       past.current.empty() ? !context.warehouse().has_rows(table.sql) : past.current[0].began_empty;
   if (began_empty) return {};
   if (!unknown && !fingerprint.empty() && before->fingerprint == fingerprint) {
+    // Passing over the input would lose it.
+    if (const std::int64_t deleted = context.ledger->deleted_after(before->generation); deleted >= before->rows) {
+      fail(
+          "{} was appended to for {} before, but the job's SQL has since deleted {}, which may be those. Declare a "
+          "\"date_column\", by which the load finds and replaces its own rows, and rerun",
+          table.name, context.date().iso(), counted(deleted, "row"));
+    }
     return {.already_loaded = before->rows};
   }
   fail(
