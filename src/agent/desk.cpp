@@ -21,7 +21,7 @@ int status_of(const std::exception& error) {
   if (is<Unauthenticated>(error)) return 401;
   if (is<Forbidden>(error)) return 403;
   if (is<NotFound>(error)) return 404;
-  if (is<TooManyFailures>(error)) return 429;
+  if (is<TooManyFailures>(error) || is<TooManyRequests>(error)) return 429;
   if (is<MasterUnavailable>(error) || is<StoreError>(error)) return 503;
   return is<Error>(error) ? 409 : 500;
 }
@@ -34,7 +34,8 @@ Desk::Desk(EventLoop& loop, const Home& home_folder, const Settings& home_settin
       doorkeeper(home, *settings.network),
       readers(loop, 16),
       forwarders(loop, 16),
-      password_checker(loop, 1) {}
+      password_checker(loop, 1),
+      rate_(settings.network->max_rate) {}
 
 Workers& Desk::workers_for(std::string_view command) {
   const OperatorCommand* found = find_command(command);
@@ -49,7 +50,8 @@ std::unique_ptr<Database> Desk::open_store() const {
   }
 }
 
-Gateway Desk::gateway(const Caller& caller, std::unique_ptr<Database> store) const {
+Gateway Desk::gateway(const Caller& caller, std::unique_ptr<Database> store) {
+  rate_.count(caller);
   return {home, settings, caller, std::move(store)};
 }
 

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "agent/doorkeeper.hpp"
+#include "agent/request_rate.hpp"
 #include "api/gateway.hpp"
 #include "net/workers.hpp"
 
@@ -25,7 +26,8 @@ class Desk {
   Workers& workers_for(std::string_view command);
 
   std::unique_ptr<Database> open_store() const;
-  Gateway gateway(const Caller& caller, std::unique_ptr<Database> store = nullptr) const;
+  // Counts as one of the caller's requests.
+  Gateway gateway(const Caller& caller, std::unique_ptr<Database> store = nullptr);
   // Says what an exception means to the client. Denied access and the agent's own faults go to its log.
   Refusal refuse(const std::exception& error, const Peer& peer);
 
@@ -39,6 +41,7 @@ class Desk {
   std::atomic<std::int64_t> denials = 0;
 
  private:
+  RequestRate rate_;
   std::atomic<Millis> log_credit_ = 0;
 };
 

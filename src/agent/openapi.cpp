@@ -18,7 +18,7 @@ constexpr const char* kFrame = R"({
     "responses": {
       "Result": {"description": "The result", "content": {"application/json": {"schema": {}}}},
       "Error": {
-        "description": "400 malformed, 401 no valid token, 403 not allowed, 404 no such thing, 409 refused by the rules, 413 too large, 429 too many failures, 503 the master or the store is unavailable",
+        "description": "400 malformed, 401 no valid token, 403 not allowed, 404 no such thing, 409 refused by the rules, 413 too large, 429 too many requests or failures, 503 the master or the store is unavailable",
         "content": {"application/json": {"schema":
           {"type": "object", "required": ["error"], "properties": {"error": {"type": "string"}}}}}}}},
   "paths": {

@@ -100,7 +100,7 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
     std::string& input = connection_->input;
     const std::size_t end = input.find('\n', scanned_);
     const bool is_upload = caller_ && to_upper(input.substr(0, 5)) == "CALL ";
-    const std::size_t limit = is_upload ? limits_.max_upload : kLongestLine;
+    const std::size_t limit = is_upload ? limits_.largest_request(caller_->role) : kLongestLine;
     if (std::min(end, input.size()) > limit)
       return connection_->finish(error_line(fmt::format("the line is longer than the limit of {} bytes", limit)));
     scanned_ = end == std::string::npos ? input.size() : 0;

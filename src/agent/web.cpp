@@ -120,7 +120,8 @@ void Web::screen(Request head, Respond respond) {
   off_loop(desk_.readers, head, std::move(respond), [this, head] {
     const Gateway gateway = authenticate(*head);
     authorise(command_named(command_in(*head)), gateway.caller());
-    return HttpResponse{.status = 100};
+    return HttpResponse{.status = 100,
+                        .largest_body = desk_.settings.network->console.largest_request(gateway.caller().role)};
   });
 }
 

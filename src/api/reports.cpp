@@ -14,6 +14,8 @@
 namespace etl {
 namespace {
 
+constexpr std::int64_t kLongestList = 1'000'000;
+
 constexpr const char* kJobColumns = "j.system, substr(j.name, length(j.system) + 2) AS job";
 
 // A run's end is stored just before its files move. Until they have, it shows as running, so that whoever sees it done
@@ -54,7 +56,8 @@ Json Reports::list(const std::string& select, const std::string& table, const st
   const std::string first = arguments.value("date", arguments.value("from", ""));
   const std::string last = arguments.value("to", arguments.value("date", ""));
   const std::int64_t limit = arguments.value("limit", kDefaultLimit);
-  if (limit < 1) throw UsageError("--limit must be at least 1");
+  if (limit < 1 || limit > kLongestList)
+    throw UsageError(fmt::format("--limit must be from 1 to {}; ask for a longer list by dates", kLongestList));
   // Only the filters in use are written, so that SQLite can pick an index.
   std::string sql = fmt::format("{} WHERE {}", select, condition);
   if (!job.empty()) sql += fmt::format(" AND {}.job_id = ?2", table);
@@ -180,7 +183,7 @@ Json Reports::jobs(const Json& /*arguments*/) const {
           "SELECT {}, d.version, d.body ->> 'description' AS description, j.holds AS last_date, j.hold_reason AS hold, "
           "nullif(j.typical_duration, 0) AS typical_millis FROM definitions d JOIN jobs j ON j.name = d.name",
           kJobColumns),
-      "", "d.name DESC", {{"limit", INT64_MAX}}, "d.kind = 'job' AND d.retired IS NULL AND " + visible("j.system"));
+      "", "d.name DESC", {{"limit", kLongestList}}, "d.kind = 'job' AND d.retired IS NULL AND " + visible("j.system"));
 }
 
 Json Reports::definitions(const Json& arguments) const {

@@ -13,6 +13,7 @@ namespace etl {
 namespace {
 
 constexpr std::string_view kNameLetters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
+constexpr std::size_t kLongestExpansion = std::size_t{32} << 20;
 constexpr std::array<std::string_view, 5> kBuiltIn{"TXDATE", "SYSTEM", "JOB", "SOURCE", "AUTO_HOME"};
 
 std::string_view leading_name(std::string_view text) { return text.substr(0, text.find_first_not_of(kNameLetters)); }
@@ -128,6 +129,8 @@ std::string Parameters::expand(std::string_view text) const {
     result += text.substr(0, found->begin);
     const bool escaped = found->begin > 0 && text[found->begin - 1] == '$';
     result += escaped ? fmt::format("{{{}}}", found->expression) : evaluate(found->expression);
+    if (result.size() > kLongestExpansion)
+      fail("with ${{{}}}, a text is longer than the limit of {} MiB", found->expression, kLongestExpansion >> 20);
     text.remove_prefix(found->end);
   }
   return result.append(text);

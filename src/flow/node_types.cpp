@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "flow/node.hpp"
+#include "formats/limits.hpp"
 
 namespace etl::flow {
 namespace {
@@ -96,7 +97,7 @@ void Node::bind(const std::function<Node&(const std::string&)>& find, bool error
       outputs_.back().fields.push_back({.name = name, .origin = data::derived_from({}, "the reason for a reject")});
     }
     for (Output& output : outputs_) output.needs.resize(output.fields.size());
-    if (fields()->size() > data::kMaxColumns) fail("it has more fields than the limit of {}", data::kMaxColumns);
+    if (fields()->size() > data::kMaxFields) fail("it has more fields than the limit of {}", data::kMaxFields);
   });
 }
 

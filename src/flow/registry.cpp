@@ -5,6 +5,7 @@
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "flow/front_end.hpp"
+#include "formats/limits.hpp"
 
 namespace etl::flow {
 namespace {
@@ -29,7 +30,7 @@ std::vector<Item> parse_each(const ObjectReader& options, std::string_view key, 
       fail("{}: {}", options.where(key), error.what());
     }
   }
-  if (items.size() > data::kMaxColumns) options.reject(key, fmt::format("lists more than {} items", data::kMaxColumns));
+  if (items.size() > data::kMaxFields) options.reject(key, fmt::format("lists more than {} items", data::kMaxFields));
   return items;
 }
 

@@ -1,6 +1,7 @@
 #include "flow_files/json_lines.hpp"
 
 #include "flow/workers.hpp"
+#include "formats/limits.hpp"
 
 namespace etl::flow {
 namespace {
@@ -43,7 +44,7 @@ std::unique_ptr<JsonPiece> read_piece(const std::string& text, const JsonSelecti
   const auto reader = make_json_reader(selection);
   reader->open(document);
   for (Records records(selection.fields.size()); reader->read(records);) records.clear();
-  fail("{}: a line is longer than the limit of {} MiB", document.name(), kMaxPartBytes >> 20);
+  fail("{}: a line is longer than the limit of {} MiB", document.name(), data::kLongestRecord >> 20);
 }
 
 }  // namespace
@@ -55,21 +56,25 @@ bool read_json_lines(const Document& document, const JsonSelection& selection, c
   OrderedWork<std::unique_ptr<JsonPiece>> work;
   std::int64_t delivered = 0;
   std::string text;
+  std::size_t look_at = kJsonPieceBytes;
   for (bool ended = false, begun = false; !ended;) {
     const std::string_view block = blocks();
     text += block;
     ended = block.empty();
-    if (!ended && text.size() < kJsonPieceBytes) continue;
+    if (!ended && text.size() < look_at) continue;
     const std::size_t whole = ended && begun ? text.size() : last_record_start(text);
     if (whole == 0 && !begun) return false;
-    if (whole == 0 && text.size() > kMaxPartBytes) explain_damage(document, selection);
+    if (whole == 0 && text.size() > data::kLongestRecord) explain_damage(document, selection);
+    look_at = whole == 0 ? data::next_look(text.size()) : kJsonPieceBytes;
     if (whole == 0) continue;
+    // Pieces of long records are not held side by side.
+    const bool drains = ended || whole > 4 * kJsonPieceBytes;
     begun = true;
     std::string rest = ended ? "" : text.substr(whole);
     rest.reserve(kJsonPieceBytes + block.size());
     text.resize(text.size() - rest.size());
     work.add([&, piece = std::exchange(text, std::move(rest))] { return read_piece(piece, selection, convert); });
-    while (ended ? !work.empty() : work.full()) {
+    while (drains ? !work.empty() : work.full()) {
       const auto piece = work.take();
       if (!piece) explain_damage(document, selection);
       DocumentRows::Block rows{piece->rows, piece->faults, {}, piece->text, piece->records, delivered};

@@ -27,6 +27,10 @@ class JsonPathParser {
       steps.back().at_any_depth = deep;
       if (steps.size() > kMaxNesting) refuse();
     }
+    // Each multiplies the work by the document's depth.
+    constexpr int kMostDescents = 3;
+    if (std::ranges::count(steps, true, &Step::at_any_depth) > kMostDescents)
+      fail(R"({} has more than the limit of {} "..")", data::shown(whole_), kMostDescents);
     return steps;
   }
 

@@ -6,6 +6,7 @@
 #include "flow_files/workbook.hpp"
 #include "flow_files/xml_stream.hpp"
 #include "flow_files/zip_archive.hpp"
+#include "formats/limits.hpp"
 #include "rows/text_rows.hpp"
 
 namespace etl::flow {
@@ -50,7 +51,7 @@ class OdsWorkbook final : public Workbook, XmlStream {
       open_in_cell(name, attributes);
     } else if (inside_ && name == "table-row") {
       row_.clear();
-      column_ = 0;
+      column_ = row_bytes_ = 0;
       row_is_used_ = false;
       row_repeats_ = repeats(attributes, "number-rows-repeated");
     } else if (inside_ && (name == "table-cell" || name == "covered-table-cell")) {
@@ -123,8 +124,9 @@ class OdsWorkbook final : public Workbook, XmlStream {
   void close_cell() {
     cell_depth_ = 0;
     if (cell_.kind == SheetCell::Kind::Empty && paragraphs_ > 0) cell_.kind = SheetCell::Kind::Text;
-    if (cell_.text.size() * cell_repeats_ > kMaxPartBytes) {
-      fail("{}: a row is larger than the limit of {} MiB", name_, kMaxPartBytes >> 20);
+    row_bytes_ += cell_.text.size() * cell_repeats_;
+    if (row_bytes_ > data::kLongestRecord) {
+      fail("{}: a row is larger than the limit of {} MiB", name_, data::kLongestRecord >> 20);
     }
     for (std::size_t i = 0; cell_.kind != SheetCell::Kind::Empty && i < cell_repeats_; ++i) {
       row_.cell(column_ + i) = cell_;
@@ -140,6 +142,7 @@ class OdsWorkbook final : public Workbook, XmlStream {
   bool inside_ = false;
   bool passed_ = false;
   SheetRow row_;
+  std::size_t row_bytes_ = 0;
   bool row_is_used_ = false;
   std::int64_t row_repeats_ = 1;
   std::int64_t copies_ = 0;

@@ -41,7 +41,12 @@ bool is_built_in_date(int id) {
 }  // namespace
 
 void SheetRow::clear() {
-  for (SheetCell& each : cells) each.kind = SheetCell::Kind::Empty;
+  constexpr std::size_t kLongestKept = 1024;
+  while (!cells.empty() && cells.back().kind == SheetCell::Kind::Empty) cells.pop_back();
+  for (SheetCell& each : cells) {
+    each.kind = SheetCell::Kind::Empty;
+    if (each.text.capacity() > kLongestKept) std::string().swap(each.text);
+  }
 }
 
 SheetCell& SheetRow::cell(std::size_t column) {
@@ -54,6 +59,9 @@ void NumberStyles::add_format(int id, std::string_view code) { own_formats[id] =
 
 void NumberStyles::set_number(SheetCell& cell, double number, std::size_t style) const {
   constexpr double kEndOfCalendar = 2'958'466;
+  // The years 1 to 9999, in days since 1970.
+  constexpr std::int64_t kFirstDay = -719'162;
+  constexpr std::int64_t kEndDay = 2'932'897;
   constexpr double kMillisPerDay = 86'400'000;
   cell.kind = SheetCell::Kind::Number;
   cell.number = number;
@@ -64,8 +72,9 @@ void NumberStyles::set_number(SheetCell& cell, double number, std::size_t style)
   // Excel believes in a 29 February 1900, its day 60. Days before 1900 are written only by programs that do not.
   if (!from_1904 && number >= 60 && number < 61) return cell.set_text(SheetCell::Kind::Error, "29 February 1900");
   const std::int64_t epoch = from_1904 ? kDaysFrom1904 : kDaysFrom1900 - (number >= 0 && number < 60 ? 1 : 0);
-  cell.kind = SheetCell::Kind::Moment;
   cell.micros = std::llround(number * kMillisPerDay) * 1000 - epoch * data::kMicrosPerDay;
+  if (cell.micros >= kFirstDay * data::kMicrosPerDay && cell.micros < kEndDay * data::kMicrosPerDay)
+    cell.kind = SheetCell::Kind::Moment;
 }
 
 void set_iso_moment(SheetCell& cell, std::string_view text) {

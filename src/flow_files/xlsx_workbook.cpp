@@ -6,6 +6,7 @@
 #include "flow_files/workbook.hpp"
 #include "flow_files/xml_stream.hpp"
 #include "flow_files/zip_archive.hpp"
+#include "formats/limits.hpp"
 #include "rows/moments.hpp"
 
 namespace etl::flow {
@@ -145,7 +146,7 @@ class XlsxWorkbook final : public Workbook, XmlStream {
       row_.number = number > 0 ? number : row_.number + 1;
       if (row_.number > kMaxSheetRows) fail("{} has more than the limit of {} rows", document_name(), kMaxSheetRows);
       row_.clear();
-      next_column_ = 0;
+      next_column_ = row_bytes_ = 0;
     }
   }
 
@@ -175,19 +176,28 @@ class XlsxWorkbook final : public Workbook, XmlStream {
     name = name.size() == 1 ? name : local_name(name);
     taking_ = false;
     if (name == "c") {
-      if (has_value_ || has_formula_) fill(row_.cell(next_column_));
+      if (has_value_ || has_formula_) add_cell();
       ++next_column_;
     } else if (name == "si") {
       undo_escapes(value_);
       shared_ += value_;
       shared_ends_.push_back(static_cast<std::uint32_t>(shared_.size()));
-      if (shared_.size() > kMaxHeldBytes)
+      if (shared_.size() + shared_ends_.size() * sizeof shared_ends_[0] > kMaxHeldBytes)
         fail("{} has more than the limit of {} MiB of text", name_, kMaxHeldBytes >> 20);
     } else if (name == "rPh") {
       phonetic_ = false;
     } else if (name == "row" && depth() == 3) {
       pause();
     }
+  }
+
+  // Each cell has its own copy of a shared text.
+  void add_cell() {
+    SheetCell& cell = row_.cell(next_column_);
+    fill(cell);
+    row_bytes_ += cell.kind == SheetCell::Kind::Text || cell.kind == SheetCell::Kind::Error ? cell.text.size() : 0;
+    if (row_bytes_ <= data::kLongestRecord) return;
+    fail("{}: row {} is larger than the limit of {} MiB", document_name(), row_.number, data::kLongestRecord >> 20);
   }
 
   void fill(SheetCell& cell) {
@@ -230,6 +240,7 @@ class XlsxWorkbook final : public Workbook, XmlStream {
   std::string shared_;
   std::vector<std::uint32_t> shared_ends_{0};
   SheetRow row_;
+  std::size_t row_bytes_ = 0;
   std::size_t next_column_ = 0;
   std::string type_;
   std::size_t style_ = 0;

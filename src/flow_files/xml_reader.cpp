@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "flow_files/xml_stream.hpp"
+#include "formats/limits.hpp"
 #include "rows/values.hpp"
 
 namespace etl::flow {
@@ -145,8 +146,9 @@ class StreamingXmlReader final : public DocumentReader, XmlStream {
 
   void hold(std::size_t bytes) {
     held_ += bytes;
-    if (held_ <= kMaxPartBytes) return;
-    fail("{} line {}: the row is larger than the limit of {} MiB", document_name(), rows_[0].line, kMaxPartBytes >> 20);
+    if (held_ <= data::kLongestRecord) return;
+    fail("{} line {}: the row is larger than the limit of {} MiB", document_name(), rows_[0].line,
+         data::kLongestRecord >> 20);
   }
 
   void on_close(std::string_view /*name*/) override {

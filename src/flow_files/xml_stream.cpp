@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "formats/limits.hpp"
 #include "warehouse/cancellation.hpp"
 
 namespace etl::flow {
@@ -106,8 +107,9 @@ bool XmlStream::run() {
       const std::string_view block = blocks_();
       ended_ = block.empty();
       unparsed_ += block.size();
-      if (unparsed_ > kMaxPartBytes) {
-        fail("{} line {}: a tag or comment is longer than the limit of {} MiB", name_, line(), kMaxPartBytes >> 20);
+      if (unparsed_ > data::kLongestRecord) {
+        fail("{} line {}: a tag or comment is longer than the limit of {} MiB", name_, line(),
+             data::kLongestRecord >> 20);
       }
       status = XML_Parse(parser_.get(), block.data(), static_cast<int>(block.size()), ended_ ? 1 : 0);
     }
@@ -132,8 +134,8 @@ std::int64_t XmlStream::column() const {
 }
 
 void XmlStream::append_limited(std::string& value, std::string_view text) const {
-  if (value.size() + text.size() > kMaxPartBytes) {
-    fail("{} line {}: a value is longer than the limit of {} MiB", name_, line(), kMaxPartBytes >> 20);
+  if (value.size() + text.size() > data::kLongestRecord) {
+    fail("{} line {}: a value is longer than the limit of {} MiB", name_, line(), data::kLongestRecord >> 20);
   }
   value += text;
 }

@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "formats/limits.hpp"
 
 namespace etl::flow {
 namespace {
@@ -55,6 +56,7 @@ Blocks ZipArchive::open(const std::string& entry, std::uint64_t limit) const {
   const int flags = zip_name_locate(archive_.get(), entry.c_str(), 0) >= 0 ? 0 : ZIP_FL_NOCASE;
   if (zip_stat(archive_.get(), entry.c_str(), flags, &facts) != 0) fail("{} is missing", name);
   if (facts.size > limit) fail("{} unpacks to more than the limit of {} MiB", name, limit >> 20);
+  if (facts.size > data::most_unpacked(facts.comp_size)) fail("{} {}", name, data::kUnpacksTooFar);
   zip_file_t* opened = zip_fopen_index(archive_.get(), facts.index, 0);
   if (opened == nullptr) fail("{} cannot be unpacked: {}", name, zip_strerror(archive_.get()));
   const std::shared_ptr<zip_file_t> file(opened, [archive = archive_](zip_file_t* each) { zip_fclose(each); });

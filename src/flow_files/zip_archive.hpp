@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
@@ -9,8 +10,6 @@
 struct zip;
 
 namespace etl::flow {
-
-inline constexpr std::uint64_t kMaxUnpackedBytes = std::uint64_t{4} << 30;
 
 struct ZipMember {
   std::string name;  // a folder's ends in /
@@ -26,8 +25,9 @@ class ZipArchive {
   // Without folders.
   std::vector<std::string> entries() const;
   bool has(const std::string& entry) const;
-  // An entry that states more than `limit` bytes is refused at once, and one that holds more than it states, then.
-  Blocks open(const std::string& entry, std::uint64_t limit = kMaxUnpackedBytes) const;
+  // An entry that states more than `limit` bytes, or than its packed size allows, is refused at once; one that holds
+  // more than it states, then.
+  Blocks open(const std::string& entry, std::uint64_t limit = UINT64_MAX) const;
 
  private:
   std::string name_;

@@ -4,12 +4,14 @@
 #include <fcntl.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <array>
 #include <span>
 #include <thread>
 
 #include "base/error.hpp"
+#include "formats/limits.hpp"
 
 namespace etl::data {
 
@@ -24,6 +26,8 @@ class Codec {
   virtual void step(std::string_view& input, std::span<char>& room, bool last) = 0;
   // Whether a whole stream has passed.
   bool complete() const { return complete_; }
+
+  std::uint64_t unpacked = 0;
 
  protected:
   bool complete_ = false;
@@ -78,6 +82,8 @@ class Zstd final : public Codec {
     const std::size_t left = packer_ != nullptr
                                  ? ZSTD_compressStream2(packer_, &out, &in, last ? ZSTD_e_end : ZSTD_e_continue)
                                  : ZSTD_decompressStream(unpacker_, &out, &in);
+    if (ZSTD_getErrorCode(left) == ZSTD_error_frameParameter_windowTooLarge)
+      fail("its window is larger than the limit of 128 MiB; pack it with --long=27 or less");
     if (ZSTD_isError(left) != 0) fail("zstd: {}", ZSTD_getErrorName(left));
     input.remove_prefix(in.pos);
     room = room.subspan(out.pos);
@@ -132,6 +138,8 @@ std::size_t ByteReader::read(char* buffer, std::size_t size) {
   } catch (const Error& error) {
     fail("cannot unpack {}: {}", path_.native(), error.what());
   }
+  codec_->unpacked += size - room.size();
+  if (codec_->unpacked > most_unpacked(position_ - pending_.size())) fail("{} {}", path_.native(), kUnpacksTooFar);
   return size - room.size();
 }
 

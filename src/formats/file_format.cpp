@@ -4,6 +4,7 @@
 #include "base/json.hpp"
 #include "base/object_reader.hpp"
 #include "formats/encoding.hpp"
+#include "formats/limits.hpp"
 #include "rows/moments.hpp"
 
 namespace etl::data {
@@ -47,14 +48,13 @@ Notation read_notation(const ObjectReader& options) {
 std::vector<std::size_t> read_widths(const ObjectReader& options) {
   std::vector<std::size_t> widths;
   for (const Json* width : options.items("widths")) {
-    if (!width->is_number_integer() || *width < 1 || *width > kMaxRecordBytes) {
+    if (!width->is_number_integer() || *width < 1 || *width > kLongestRecord) {
       options.reject("widths", "must be a list of the fields' sizes in bytes");
     }
     widths.push_back(width->get<std::size_t>());
   }
-  if (widths.empty() || widths.size() > kMaxColumns) {
-    options.reject("widths",
-                   fmt::format("must list the sizes of 1 to {} fields for the format \"fixed\"", kMaxColumns));
+  if (widths.empty() || widths.size() > kMaxFields) {
+    options.reject("widths", fmt::format("must list the sizes of 1 to {} fields for the format \"fixed\"", kMaxFields));
   }
   return widths;
 }

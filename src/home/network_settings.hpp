@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -50,6 +51,11 @@ struct PortSettings {
   Millis idle_timeout = 30 * kSecond;
   int max_connections = 2000;
   std::int64_t max_upload = 32 << 20;
+
+  // Only an admin's commands take files.
+  std::int64_t largest_request(Role role) const {
+    return role == Role::Admin ? max_upload : std::min<std::int64_t>(max_upload, 2 << 20);
+  }
 };
 
 // Clients of the agent's port that cannot send AUTH.
@@ -72,6 +78,7 @@ struct NetworkSettings {
   std::vector<std::string> console_names;  // that browsers may reach it by, in lower case
   std::vector<TrustedClients> trusted;
   std::vector<LocalGrant> local;
+  int max_rate = 2000;  // requests a second from one caller
 
   static NetworkSettings read(const ObjectReader& settings, const fs::path& home);
 };

@@ -13,6 +13,7 @@
 #include "base/text.hpp"
 #include "base/time.hpp"
 #include "ipc/instance_lock.hpp"
+#include "ipc/request_size.hpp"
 
 namespace etl {
 namespace {
@@ -96,6 +97,7 @@ Json MasterClient::call(const std::string& command, const Json& arguments) {
 }
 
 Json MasterClient::exchange(const std::string& request, Millis patience) {
+  if (request.size() > kLongestRequest) fail("the request is larger than the limit of {} bytes", kLongestRequest);
   if (!connect())
     throw MasterUnavailable(
         fmt::format("etlmaster is not running in {}; start it with: etlctl up", home_.root().native()));

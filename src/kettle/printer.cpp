@@ -58,7 +58,7 @@ Printer::Printer(const Field& field) : type_(field.type) {
   java_notation_ = style.mask == kJavaNotation;
   if (is_moment(type)) date_ = date_mask(type, style);
   if (!is_numeric(type) || java_notation_) return;
-  const std::string fallback = style.length > 0
+  const std::string fallback = style.length > 0 && style.mask.empty()
                                    ? masks::default_format_mask(number_kind(type), style.length, style.precision)
                                    : plain_style(type).mask;
   number_.emplace(style.mask.empty() ? fallback : style.mask,

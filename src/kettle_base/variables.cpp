@@ -10,6 +10,7 @@ namespace etl::kettle {
 namespace {
 
 constexpr int kDeepestExpansion = 50;
+constexpr int kMostSubstitutions = 1'000'000;
 constexpr std::size_t kLongestExpansion = std::size_t{64} << 20;
 
 // Replaces each stretch from `open` to `close` by what `replace` makes of its inside, if anything.
@@ -96,10 +97,15 @@ void Variables::set(const std::string& name, const std::optional<std::string>& v
 
 std::string Variables::substitute(std::string_view text, std::string_view open, std::string_view close,
                                   int depth) const {
+  // Variables that name each other twice over double the work at each level, even if they come to nothing.
+  thread_local int substitutions = 0;
+  if (depth == 0) substitutions = 0;
   return replace_between(text, open, close, [&](std::string_view name) -> std::optional<std::string> {
     const std::optional<std::string> value = find(name);
     if (!value) return std::nullopt;
     if (depth > kDeepestExpansion) fail("the variable {} is defined in terms of itself", name);
+    if (++substitutions > kMostSubstitutions)
+      fail("with {}, a text names variables more than the limit of {} times", name, kMostSubstitutions);
     return substitute(*value, open, close, depth + 1);
   });
 }

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "flow_files/zip_archive.hpp"
 #include "formats/drafts.hpp"
+#include "formats/limits.hpp"
 #include "kettle_jobs/file_work.hpp"
 #include "transfer/local_files.hpp"
 #include "warehouse/cancellation.hpp"
@@ -15,9 +16,6 @@ namespace {
 
 constexpr std::array<std::string_view, 4> kZipDateTags{"adddate", "addtime", "SpecifyFormat", "date_time_format"};
 constexpr std::string_view kZipUniqueMask = "_yyyyMMdd_HHmmssSSS";
-
-constexpr std::uint64_t kAlwaysUnpacked = std::uint64_t{1} << 30;
-constexpr std::uint64_t kLargestZipRatio = 200;
 
 enum class IfZipExists : std::uint8_t { NewName, Append, Nothing, Fail };
 
@@ -120,13 +118,12 @@ std::string member_path(const flow::ZipMember& member) {
 }
 
 void check_members(const fs::path& archive, const std::vector<flow::ZipMember>& members) {
-  const std::uint64_t limit = std::max(kAlwaysUnpacked, kLargestZipRatio * fs::file_size(archive));
-  std::uint64_t room = limit;
+  std::uint64_t room = data::most_unpacked(fs::file_size(archive));
   for (const flow::ZipMember& member : members) {
     const fs::path path = member_path(member);
     if (path.empty() || path.is_absolute() || std::ranges::count(path, "..") > 0)
       fail("{} holds \"{}\", which would lie outside the folder", archive.native(), escape_bytes(member.name));
-    if (member.size > room) fail("{} unpacks to more than the limit of {} bytes", archive.native(), limit);
+    if (member.size > room) fail("{} {}", archive.native(), data::kUnpacksTooFar);
     room -= member.size;
   }
 }

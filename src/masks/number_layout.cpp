@@ -136,6 +136,8 @@ std::string default_parse_mask(NumberKind kind) {
 
 std::string default_format_mask(NumberKind kind, int length, int precision) {
   if (length < 1) return default_parse_mask(kind);
+  constexpr int kLongestMask = 1'000'000;
+  if (length > kLongestMask) fail("a number's length of {} is more than the limit of {}", length, kLongestMask);
   std::string digits(length, '0');
   if (kind != NumberKind::Integer && precision < 0) {
     digits += ".00";

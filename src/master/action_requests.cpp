@@ -1,6 +1,8 @@
+#include <map>
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "master/requests.hpp"
+#include "master/run_limit.hpp"
 #include "schedule/actions.hpp"
 
 namespace etl {
@@ -39,10 +41,15 @@ Json request_skip(const Request& request) {
   const auto [first, last] = request.dates();
   // Trying it on a copy shows exactly how far it spreads.
   RunBook trial(request.site.world(), request.site.book().archive());
-  skip_dates(trial, id, first, last, "");
+  std::map<RunKey, Status> changed;
+  for (Date date = first; date <= last; ++date) {
+    skip_dates(trial, id, date, date, "");
+    for (const auto& [key, run] : trial.take_decisions().runs) changed[key] = run.status;
+    check_run_count(changed.size());
+  }
   Json runs = Json::array();
-  for (const auto& [key, run] : trial.take_decisions().runs) {
-    if (run.status != Status::Skipped) continue;
+  for (const auto& [key, status] : changed) {
+    if (status != Status::Skipped) continue;
     request.reach(key.job);
     runs.emplace_back(run_object(trial.world(), key))["action"] = "skip";
   }

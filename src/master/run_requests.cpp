@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "master/requests.hpp"
+#include "master/run_limit.hpp"
 #include "schedule/links.hpp"
 #include "schedule/plan.hpp"
 
@@ -41,6 +42,7 @@ void note_missing_upstreams(const World& world, Plan& plan) {
 Json plan_and_run(const Request& request, const std::vector<RunKey>& runs, const RunOptions& options,
                   const std::vector<std::string>& notes = {}) {
   const World& world = request.site.world();
+  check_run_count(runs.size());
   Plan plan = plan_runs(request.site.book(), runs, {.force = options.forced, .resume = request.flag("resume")});
   for (const Plan::Item& item : plan.items) request.reach(item.key.job);
   if (!options.forced) note_missing_upstreams(world, plan);

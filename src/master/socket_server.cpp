@@ -8,6 +8,7 @@
 #include <boost/asio/write.hpp>
 
 #include "ipc/master_client.hpp"
+#include "ipc/request_size.hpp"
 
 namespace etl {
 namespace {
@@ -15,8 +16,6 @@ namespace {
 namespace asio = boost::asio;
 using boost::system::error_code;
 using Protocol = asio::local::stream_protocol;
-
-constexpr std::size_t kLongestRequest = std::size_t{1} << 30;
 
 class Connection : public std::enable_shared_from_this<Connection> {
  public:

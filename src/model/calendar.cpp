@@ -11,15 +11,19 @@ namespace {
 
 std::set<Date> read_days(const ObjectReader& reader, std::string_view key) {
   constexpr int kLongestRange = 366;
+  constexpr std::size_t kMostDays = 100'000;
   std::set<Date> days;
   for (const std::string& text : reader.texts(key)) {
     const std::size_t dots = text.find("..");
     const auto first = Date::try_parse(trim(text.substr(0, dots)));
     const auto last = dots == std::string::npos ? first : Date::try_parse(trim(text.substr(dots + 2)));
-    if (!first || !last || *last < *first || *last - *first > kLongestRange) {
+    if (!first || !last || *last < *first) {
       reader.reject(key, fmt::format(R"(has "{}"; write "2027-10-01", or "2027-10-01..2027-10-07")", text));
     }
+    if (*last - *first > kLongestRange)
+      reader.reject(key, fmt::format(R"(has "{}", which is longer than the limit of {} days)", text, kLongestRange));
     for (Date day = *first; day <= *last; ++day) days.insert(day);
+    if (days.size() > kMostDays) reader.reject(key, fmt::format("has more than the limit of {} days", kMostDays));
   }
   return days;
 }

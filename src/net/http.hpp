@@ -28,6 +28,7 @@ struct HttpResponse {
   std::string type = "application/json";
   std::string body;
   std::map<std::string, std::string> headers;
+  std::int64_t largest_body = 0;  // that the request may have, with the status 100
 };
 
 // {"error": text}

@@ -54,11 +54,10 @@ char open_quote(std::string_view script) {
 std::string expand_script(std::string_view text, const Parameters& parameters, const std::vector<std::string>& files,
                           Launch& launch) {
   std::string script;
-  const auto insert = [&](const std::string& value) {
+  const auto insert = [&](const std::string& value, char quote) {
     if (is_plain(value)) return script += value, void();
     const std::string variable = fmt::format("ETL_VALUE_{}", launch.environment.size() + 1);
     launch.environment[variable] = value;
-    const char quote = open_quote(script);
     const std::string_view around = quote == '"' ? "" : "\"";
     const std::string_view pause = quote == '\'' ? "'" : "";
     script += fmt::format("{0}{1}${{{2}}}{1}{0}", pause, around, variable);
@@ -68,18 +67,34 @@ std::string expand_script(std::string_view text, const Parameters& parameters, c
     if (script.ends_with('$')) {
       script += fmt::format("{{{}}}", found->expression);
     } else if (found->expression == "FILES") {
+      const char quote = open_quote(script);
       for (const std::string& file : files) {
         if (&file != files.data()) script += ' ';
-        insert(file);
+        insert(file, quote);
       }
     } else if (parameters.defines(found->expression)) {
-      insert(parameters.evaluate(found->expression));
+      insert(parameters.evaluate(found->expression), open_quote(script));
     } else {
       script += text.substr(found->begin, found->end - found->begin);  // the shell's own variable
     }
     text.remove_prefix(found->end);
   }
   return script.append(text);
+}
+
+// Linux takes 128 KiB in one argument or variable, which the names of a few thousand files exceed.
+std::string fit_into_argument(const std::string& script, Launch& launch) {
+  constexpr std::size_t kLongestPart = 100'000;
+  if (script.size() <= kLongestPart) return script;
+  std::string names;
+  std::string parts;
+  for (std::size_t at = 0; at < script.size(); at += kLongestPart) {
+    const std::string name = fmt::format("ETL_SCRIPT_{}", at / kLongestPart + 1);
+    launch.environment[name] = script.substr(at, kLongestPart);
+    names += " " + name;
+    parts += "$" + name;
+  }
+  return fmt::format(R"(eval "unset{}; {}")", names, parts);
 }
 
 void refuse_unless_plain(const std::string& value, const std::string& program) {
@@ -103,7 +118,7 @@ Launch prepare_command(const std::vector<std::string>& command, const Parameters
       for (const std::string& file : files) refuse_unless_plain(file, *relay);
     }
     if (i == script) {
-      launch.argv.push_back(expand_script(argument, parameters, files, launch));
+      launch.argv.push_back(fit_into_argument(expand_script(argument, parameters, files, launch), launch));
     } else if (argument == "${FILES}" && i > 0) {
       launch.argv.insert(launch.argv.end(), files.begin(), files.end());
     } else {

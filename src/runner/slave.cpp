@@ -39,6 +39,7 @@ class Attempt {
       : order_(std::move(order)), journal_(journal), supervisor_(order_.timeout) {
     fs::create_directories(fs::path(order_.log).parent_path());
     log_ = open_file(order_.log, O_WRONLY | O_CREAT | O_APPEND);
+    supervisor_.watch_log(log_);
   }
 
   void run(std::string_view place) {
@@ -116,6 +117,8 @@ class Attempt {
   Outcome stopped(Ending if_interrupted, const std::string& when) {
     if (supervisor_.stop() == Stop::Timeout)
       return {Ending::Failed, "timed out after " + format_duration(order_.timeout)};
+    if (supervisor_.stop() == Stop::LongLog)
+      return {Ending::Failed, fmt::format("its log is larger than the limit of {} GiB", Supervisor::kLongestLog >> 30)};
     return {if_interrupted, "interrupted " + when};
   }
 

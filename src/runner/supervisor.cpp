@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <sys/stat.h>
 #include <algorithm>
 #include <csignal>
 
@@ -55,6 +56,7 @@ void Supervisor::await_signal(std::optional<Millis> until) {
   if (stop_ != Stop::None) return;
   if (signal > 0 && signal != SIGCHLD) stop_ = Stop::Signal;
   if (deadline_ && steady_clock() >= *deadline_) stop_ = Stop::Timeout;
+  if (struct stat log{}; ::fstat(log_, &log) == 0 && log.st_size > kLongestLog) stop_ = Stop::LongLog;
 }
 
 Supervisor::Stop Supervisor::stop() {
@@ -63,10 +65,10 @@ Supervisor::Stop Supervisor::stop() {
 }
 
 int Supervisor::run(const Launch& launch, const std::function<void()>& meanwhile) {
-  constexpr Millis kTick = 200;
+  const Millis tick = meanwhile ? kSecond / 5 : kSecond;
   const pid_t pid = spawn(launch);
   while (stop_ == Stop::None) {
-    await_signal(meanwhile ? std::min(deadline_.value_or(INT64_MAX), steady_clock() + kTick) : deadline_);
+    await_signal(std::min(deadline_.value_or(INT64_MAX), steady_clock() + tick));
     if (meanwhile) meanwhile();
     if (const auto status = reap(pid)) {
       // A signal to the whole process group reaches the step and us together.

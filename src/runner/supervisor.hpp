@@ -9,14 +9,19 @@
 
 namespace etl {
 
-// Runs an attempt's processes one at a time, and ends them, with all they started, on a timeout or a signal.
+// Runs an attempt's processes one at a time, and ends them, with all they started, on a timeout, a signal or
+// a log that is too long.
 class Supervisor {
  public:
-  enum class Stop { None, Timeout, Signal };
+  enum class Stop { None, Timeout, LongLog, Signal };
+
+  // A step that prints without end would fill the disk that the store is on.
+  static constexpr std::int64_t kLongestLog = std::int64_t{10} << 30;
 
   // 0 is no limit.
   explicit Supervisor(Millis timeout);
 
+  void watch_log(const Fd& log) { log_ = log.get(); }
   // Whether the attempt should end; once so, it stays so.
   Stop stop();
   // Returns the status as waitpid gives it. `meanwhile` is called several times a second.
@@ -32,6 +37,7 @@ class Supervisor {
   void await_signal(std::optional<Millis> until);
 
   std::optional<Millis> deadline_;
+  int log_ = -1;
   Stop stop_ = Stop::None;
   bool signalled_ = false;
 };

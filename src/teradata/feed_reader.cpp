@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "formats/compression.hpp"
+#include "formats/limits.hpp"
 #include "rows/moments.hpp"
 
 namespace etl::data {
@@ -46,11 +47,12 @@ FeedReader::~FeedReader() {
 
 // UNFORMATTED records need no line end between them, but the reader does.
 fs::path FeedReader::with_line_ends(const fs::path& scratch_folder) {
+  constexpr std::size_t kBlockBytes = std::size_t{1} << 20;
   const auto& fields = file_.feed.fields;
   const std::size_t size = std::transform_reduce(fields.begin(), fields.end(), std::size_t{0}, std::plus(),
                                                  [](const LayoutField& field) { return field.width; });
-  if (size > kMaxRecordBytes) fail("the record is longer than the limit of {} MiB", kMaxRecordBytes >> 20);
-  std::string block(std::max(size, kMaxRecordBytes / 4 / size * size), '\0');
+  if (size > kLongestRecord) fail("the record is longer than the limit of {} MiB", kLongestRecord >> 20);
+  std::string block(std::max(size, kBlockBytes / size * size), '\0');
   ByteReader input(file_.path);
   std::size_t got = input.read(block.data(), block.size());
   if (got <= size || std::string_view(block.data(), got).find('\n') != std::string_view::npos) return file_.path;

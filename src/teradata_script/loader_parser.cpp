@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "formats/file_format.hpp"
+#include "formats/limits.hpp"
 #include "teradata_script/charset.hpp"
 
 namespace etl::data {
@@ -89,7 +90,7 @@ std::size_t read_field_type(ScriptReader& in) {
     width = in.number();
     in.expect(")");
   }
-  if (width < 1 || std::cmp_greater(width, kMaxRecordBytes)) in.malformed("a field cannot have that length");
+  if (width < 1 || std::cmp_greater(width, kLongestRecord)) in.malformed("a field cannot have that length");
   return varying ? 0 : static_cast<std::size_t>(width);
 }
 
@@ -134,7 +135,7 @@ bool take_tuning(ScriptReader& in) {
 void complete_import(const ScriptReader& in, Import& import) {
   const Feed& feed = import.feed;
   if (feed.fields.empty()) in.malformed("no field is defined");
-  if (feed.fields.size() > kMaxColumns) in.malformed(fmt::format("there are more than {} fields", kMaxColumns));
+  if (feed.fields.size() > kMaxFields) in.malformed(fmt::format("there are more than {} fields", kMaxFields));
   std::vector<std::string> sent;
   std::set<std::string> names;
   for (const LayoutField& field : feed.fields) {

@@ -2,6 +2,7 @@
 #include <map>
 
 #include "base/text.hpp"
+#include "formats/limits.hpp"
 #include "rows/values.hpp"
 #include "teradata_script/loader_parser.hpp"
 
@@ -168,7 +169,7 @@ class MloadParser final : public LoaderParser {
     for (const auto& [field, start] : layout) {
       if (start != 0 && start < next)
         in.unsupported(fmt::format("a field that overlaps another, as {} does,", field.name));
-      if (std::cmp_greater(start, fixed ? std::size_t{1} << 20 : kMaxColumns))
+      if (std::cmp_greater(start, fixed ? std::size_t{1} << 20 : kMaxFields))
         in.malformed(fmt::format("the field {} starts too far in", field.name));
       while (next < start) {
         const std::int64_t gap = fixed ? start - next : 1;

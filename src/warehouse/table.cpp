@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/text.hpp"
+#include "formats/limits.hpp"
 #include "rows/values.hpp"
 
 namespace etl::data {
@@ -73,7 +74,7 @@ Table describe_table(Connection& connection, std::string_view name) {
       if (row[3] != "1") table.without_default.push_back(table.columns.back());
     }
   }
-  if (table.columns.size() > kMaxColumns) fail("table {} has more columns than the limit of {}", name, kMaxColumns);
+  if (table.columns.size() > kMaxFields) fail("table {} has more columns than the limit of {}", name, kMaxFields);
   return table;
 }
 

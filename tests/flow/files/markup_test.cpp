@@ -61,7 +61,7 @@ TEST(Xml, LimitsAreKept) {
   growing += "]><r>&e9;</r>";
   EXPECT_THAT([&] { xml_lines({.content = growing}); }, fails_with("amplification"));
   EXPECT_THAT([] { xml_lines({.content = times("<r>", 300)}); }, fails_with("deeper than the limit of 256"));
-  EXPECT_THAT([] { xml_lines({.content = "<r>" + std::string(17 << 20, 'x')}); }, fails_with("limit of 16 MiB"));
+  EXPECT_THAT([] { xml_lines({.content = "<r>" + std::string(33 << 20, 'x')}); }, fails_with("limit of 32 MiB"));
   EXPECT_THAT([] { xml_lines({.content = "<r>\n<a></r>"}); }, fails_with("line 2 is not valid XML"));
 }
 
@@ -120,7 +120,7 @@ TEST(Json, BadDocumentsAreNamed) {
             (Lines{"!is given twice", "!the record is not an object", "4"}));
   EXPECT_THAT([] { json_lines({.content = "{}\n[{\"a\":1},"}); }, fails_with("line 2 is not valid JSON"));
   EXPECT_THAT([] { json_lines({.content = times("[", 300)}); }, fails_with("deeper than the limit of 256"));
-  EXPECT_THAT([] { json_lines({.content = "{\"a\":\"" + std::string(17 << 20, 'x')}); }, fails_with("limit of 16 MiB"));
+  EXPECT_THAT([] { json_lines({.content = "{\"a\":\"" + std::string(33 << 20, 'x')}); }, fails_with("limit of 32 MiB"));
   EXPECT_THAT([] { json_lines({.content = R"({"Data": []})"}, "a", "data"); }, fails_with(R"(nothing under "data")"));
   EXPECT_EQ(json_lines({.content = R"({"data": []})"}, "a", "data"), Lines{});
 }

@@ -1,0 +1,2 @@
+etl_tests(limits_tests limits etl_edge_rig etlflow)
+add_dependencies(limits_tests daemons etl_plugin_flow etlteradata)
