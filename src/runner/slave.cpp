@@ -161,8 +161,10 @@ class Attempt {
     report["exit_code"] = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     if (supervisor_.stop_before_exit() || was_ended_from_outside(status)) {
       const std::string how = fmt::format("({} {})", program, describe_exit(status));
-      return step.idempotent ? stopped(Ending::Interrupted, how)
-                             : stopped(Ending::Unknown, how + "; its effect is unknown");
+      return step.idempotent
+                 ? stopped(Ending::Interrupted, how)
+                 : stopped(Ending::Unknown,
+                           how + "; its effect is unknown: see what it did, then use `etlctl rerun` or `etlctl mark`");
     }
     if (status != 0) return {Ending::Failed, program + " " + describe_exit(status)};
     return {};
