@@ -15,6 +15,24 @@ namespace {
 const std::vector<std::string_view> kWiringKeys{"name", "from", "with", "after", "max_errors"};
 constexpr std::size_t kMaxFlowBytes = std::size_t{16} << 20;
 
+// Rows pass down a chain of steps on the stack, and sub-flows that call each other twice double at each level.
+class StepCensus {
+ public:
+  explicit StepCensus(std::size_t steps) {
+    constexpr std::size_t kMostInAll = 2000;
+    total = steps + (depth == 0 ? 0 : total);
+    if (total > kMostInAll) fail("with its sub-flows, the flow has more steps than the limit of {}", kMostInAll);
+    ++depth;
+  }
+  StepCensus(const StepCensus&) = delete;
+  StepCensus& operator=(const StepCensus&) = delete;
+  ~StepCensus() { --depth; }
+
+ private:
+  static inline thread_local int depth = 0;
+  static inline thread_local std::size_t total = 0;
+};
+
 ErrorLimit read_error_limit(const ObjectReader& wiring) {
   const Json* given = wiring.find("max_errors");
   if (given == nullptr) return {};
@@ -108,6 +126,7 @@ Graph build_graph(const Json& flow, const std::string& name, Context& context) {
   const std::vector<const Json*> steps = reader.items("steps");
   if (steps.empty() || steps.size() > kMaxSteps)
     reader.reject("steps", fmt::format("must list 1 to {} steps", kMaxSteps));
+  const StepCensus census(steps.size());
   std::set<std::string> taken;
   for (const Json* step : steps) {
     if (step->contains("name") && step->at("name").is_string()) taken.insert(step->at("name").get<std::string>());

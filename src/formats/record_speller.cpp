@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/utf8.hpp"
+#include "formats/limits.hpp"
 #include "rows/moments.hpp"
 #include "rows/text_rows.hpp"
 
@@ -124,8 +125,8 @@ void RecordSpeller::add_record(const std::string_view* fields, std::int64_t row)
     if (fixed) fail("row {} is all blank, and would be taken for a blank line; give \"null\" a text", row);
     if (columns_.size() == 1) pending_ += format_.delimiter;
   }
-  if (pending_.size() - start > kMaxRecordBytes)
-    fail("row {} is longer than the limit of {} MiB", row, kMaxRecordBytes >> 20);
+  if (pending_.size() - start > kLongestRecord)
+    fail("row {} is longer than the limit of {} MiB", row, kLongestRecord >> 20);
   pending_ += '\n';
 }
 

@@ -46,6 +46,7 @@ Grant read_grant(const ObjectReader& reader) {
 }
 
 void read_access(const ObjectReader& access, NetworkSettings& settings) {
+  settings.max_rate = access.small_integer("max_rate", settings.max_rate, 1, 1'000'000);
   for (const Json* item : access.items("addresses")) {
     const ObjectReader reader(*item, access.where("addresses"), {"address", "role", "systems"});
     const auto block = AddressBlock::try_parse(reader.required_text("address"));
@@ -69,7 +70,8 @@ NetworkSettings NetworkSettings::read(const ObjectReader& settings, const fs::pa
   const ObjectReader console(object_under(settings, "console"), settings.where("console"), keys);
   NetworkSettings network{read_port(agent, "127.0.0.1:6346", home), read_port(console, "127.0.0.1:6347", home)};
   for (const std::string& name : console.texts("names")) network.console_names.push_back(to_lower(name));
-  read_access({object_under(settings, "access"), settings.where("access"), {"addresses", "local"}}, network);
+  read_access({object_under(settings, "access"), settings.where("access"), {"addresses", "local", "max_rate"}},
+              network);
   return network;
 }
 

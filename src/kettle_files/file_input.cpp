@@ -1,6 +1,7 @@
 #include "kettle_files/file_input.hpp"
 
 #include "base/text.hpp"
+#include "flow/pieces.hpp"
 #include "kettle_base/paths.hpp"
 
 namespace etl::kettle {
@@ -74,6 +75,12 @@ std::vector<fs::path> FileInput::listed_files() const {
   std::vector<fs::path> files = find_files(step_, specs_, FileKinds::Files, tolerates_missing_);
   if (files.empty() && needs_a_file_) fail("there is no file to read{}", specs_.empty() ? "" : " at " + specs_[0].name);
   return files;
+}
+
+// A document in a field would otherwise be copied for each of its records.
+void FileInput::prune(const std::vector<flow::Needs>& outputs, flow::Needs& /*input*/,
+                      std::vector<flow::Needs>& /*sides*/) {
+  if (rejects_input_) passed_used_.assign(outputs[0].begin(), outputs[0].begin() + std::ssize(passed_));
 }
 
 void FileInput::push(const Chunk& chunk, flow::Port& port) {
@@ -158,7 +165,6 @@ bool FileInput::deliver(Chunk own, const flow::Faults& faults) {
 bool FileInput::deliver(Chunk own, const flow::Faults& faults, const flow::RowList& sources) {
   if (satisfied() || own.rows == 0) return !satisfied();
   Chunk rows{own.rows};
-  for (const std::size_t i : passed_) rows.columns.push_back(flow::take(*input_->columns[i], sources));
   std::string scratch;
   auto next = own.columns.begin();
   for (Part& part : parts_) {
@@ -181,12 +187,23 @@ bool FileInput::deliver(Chunk own, const flow::Faults& faults, const flow::RowLi
   count_ += good;
   count_in_file_ += good;
   port_->count("read", static_cast<std::int64_t>(rows.rows));
-  if (within.empty()) {
-    port_->emit(rows);
-  } else {
-    port_->emit(rows, rejects_input_ ? flow::take(*input_, std::span(sources).first(rows.rows)) : rows, within);
-  }
+  emit(rows, within, sources);
   return !satisfied();
+}
+
+void FileInput::emit(const Chunk& rows, const flow::Faults& faults, const flow::RowList& sources) {
+  if (!source_printer_) return port_->emit(rows, rows, faults);
+  const flow::RowSpan kept = std::span(sources).first(rows.rows);
+  Chunk passed;
+  for (const std::size_t i : passed_) passed.columns.push_back(input_->columns[i]);
+  if (rejects_input_) {
+    flow::reject_sources(*input_, kept, faults, *port_);
+    return flow::emit_beside_sources(flow::only_needed(passed, passed_used_), kept, rows, faults, *port_);
+  }
+  for (const flow::Piece piece : flow::pieces_to_take(passed, kept)) {
+    const Chunk whole = flow::beside(flow::take(passed, piece.of(kept)), piece.of(rows));
+    port_->emit(whole, whole, piece.of(faults));
+  }
 }
 
 }  // namespace etl::kettle

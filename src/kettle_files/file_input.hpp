@@ -15,6 +15,7 @@ namespace etl::kettle {
 class FileInput : public flow::Operator {
  public:
   Schema bind(flow::Binding& binding) override;
+  void prune(const std::vector<flow::Needs>& outputs, flow::Needs& input, std::vector<flow::Needs>& sides) override;
   void push(const Chunk& chunk, flow::Port& port) final;
   void finish(flow::Port& port) final;
 
@@ -64,12 +65,14 @@ class FileInput : public flow::Operator {
   };
 
   void read_file(const fs::path& file, std::uint32_t source);
+  void emit(const Chunk& rows, const flow::Faults& faults, const flow::RowList& sources);
   ColumnPtr numbering(std::int64_t before, std::size_t rows, const flow::Faults& faults) const;
   static ColumnPtr filled_down(Part& part, const Column& column);
   bool satisfied() const { return limit_ > 0 && count_ >= limit_; }
 
   std::vector<Part> parts_;
   std::vector<std::size_t> passed_;
+  flow::Needs passed_used_;
   std::size_t source_position_ = 0;
   std::optional<Printer> source_printer_;
   const Chunk* input_ = nullptr;

@@ -3,6 +3,7 @@
 
 #include "base/text.hpp"
 #include "expression/unicode.hpp"
+#include "formats/limits.hpp"
 #include "kettle_files/file_input.hpp"
 #include "kettle_files/output_files.hpp"
 
@@ -77,6 +78,8 @@ class TextFileOutput final : public flow::Operator {
       columns_.push_back({position, type, Printer(dumps_ ? dumped(field) : field),
                           type == ValueType::String && !dumps_ ? style_of(field).length : -1, style_of(field).trim,
                           listed_.empty() ? "" : listed_[i].null_text});
+      if (std::cmp_greater(columns_.back().length, data::kLongestRecord))
+        fail("{} would be padded to more than the limit of {} MiB", field.name, data::kLongestRecord >> 20);
       const bool encloses = (forced_ && type == ValueType::String) || needs_enclosure(field.name);
       header_ += (i > 0 ? separator_ : "") + (encloses ? enclosure_ + field.name + enclosure_ : field.name);
       written.push_back(std::move(field));

@@ -65,6 +65,7 @@ class HttpSession : public std::enable_shared_from_this<HttpSession> {
     parser_.emplace();
     parser_->header_limit(kLongestHead);
     parser_->body_limit(limits_.max_upload);
+    largest_body_ = limits_.max_upload;
     request_.reset();
     screened_ = false;
     deadline_ = steady_clock() + limits_.idle_timeout;
@@ -80,8 +81,7 @@ class HttpSession : public std::enable_shared_from_this<HttpSession> {
     while (!error && used < input.size() && wants_more())
       used += parser_->put(boost::asio::buffer(input.data() + used, input.size() - used), error);
     input.erase(0, used);
-    if (error == http::error::body_limit)
-      return refuse(http_error(413, fmt::format("the body is larger than the limit of {} bytes", limits_.max_upload)));
+    if (error == http::error::body_limit || parser_->get().body().size() > largest_body_) return refuse_body();
     if (error == http::error::header_limit || (error == http::error::need_more && input.size() > kLongestHead))
       return refuse(http_error(431, fmt::format("the headers are longer than the limit of {} bytes", kLongestHead)));
     if (error && error != http::error::need_more)
@@ -106,7 +106,9 @@ class HttpSession : public std::enable_shared_from_this<HttpSession> {
       return go_on(asks_first);
     handler_.screen(request_, [self = shared_from_this(), asks_first](HttpResponse verdict) {
       self->screened_ = verdict.status == 100;
-      self->screened_ ? self->go_on(asks_first) : self->refuse(std::move(verdict));
+      if (!self->screened_) return self->refuse(std::move(verdict));
+      self->largest_body_ = verdict.largest_body;
+      self->parser_->content_length().value_or(0) > self->largest_body_ ? self->refuse_body() : self->go_on(asks_first);
     });
   }
 
@@ -125,6 +127,10 @@ class HttpSession : public std::enable_shared_from_this<HttpSession> {
     });
   }
 
+  void refuse_body() {
+    refuse(http_error(413, fmt::format("the body is larger than the limit of {} bytes", largest_body_)));
+  }
+
   void refuse(HttpResponse response) { connection_->finish(serialise(std::move(response), true, false)); }
 
   std::shared_ptr<Connection> connection_;
@@ -132,6 +138,7 @@ class HttpSession : public std::enable_shared_from_this<HttpSession> {
   HttpHandler& handler_;
   std::optional<http::request_parser<http::string_body>> parser_;
   std::shared_ptr<HttpRequest> request_;  // once its head is read
+  std::uint64_t largest_body_ = 0;
   bool screened_ = false;
   Millis deadline_ = 0;
 };
