@@ -130,14 +130,20 @@ TEST_P(Conformance, ColumnsAreMappedFilledAndTranslated) {
   EXPECT_EQ(rows("SELECT n FROM audit ORDER BY n"), (Lines{"0", "2"}));
 }
 
-TEST_P(Conformance, AHeaderThatLacksAColumnRaisesAWarning) {
+TEST_P(Conformance, AHeaderThatLacksAColumnFailsTheLoad) {
   if (standard()) GTEST_SKIP() << "a query does not describe defaults";
   sql("CREATE TABLE t (id INTEGER, lost INTEGER, filled INTEGER DEFAULT 7)");
-  EXPECT_THAT(run(R"({"plugin": "load", "table": "t", "header": true})", {"id\n1\n"}).warnings,
-              ::testing::ElementsAre(HasSubstr("no field for lost, so")));
+  EXPECT_THAT(run(R"({"plugin": "load", "table": "t", "header": true})", {"id\n1\n"}).summary(),
+              HasSubstr("the header has no field for lost, which"));
   EXPECT_EQ(run(R"({"plugin": "load", "table": "t", "header": true, "values": {"lost": null}})", {"id\n2\n"}).warnings,
             Lines{});
-  EXPECT_EQ(all(), (Lines{"1|~|7", "2|~|7"}));
+  EXPECT_EQ(all(), (Lines{"2|~|7"}));
+  EXPECT_THAT(run(R"({"plugin": "copy", "table": "t", "query": "SELECT 3 AS id"})").warnings,
+              ::testing::ElementsAre(HasSubstr("no field for lost, so")));
+  sql("CREATE TABLE h (id INTEGER, lost INTEGER, start_date DATE, end_date DATE)");
+  EXPECT_THAT(
+      run(R"({"plugin": "load", "table": "h", "header": true, "mode": "history", "key": "id"})", {"id\n1\n"}).summary(),
+      HasSubstr("the header has no field for lost, which"));
 }
 
 TEST_P(Conformance, AFailureAfterTheRowsUndoesThem) {
