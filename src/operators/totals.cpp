@@ -21,7 +21,12 @@ struct Counting {
 };
 
 struct CountingDistinct {
-  using State = boost::unordered_flat_set<std::string>;
+  // Most groups have few values, and the smallest hash table takes a kilobyte.
+  static constexpr std::size_t kFew = 8;
+  struct State {
+    std::vector<std::string> first;
+    std::unique_ptr<boost::unordered_flat_set<std::string>> more;
+  };
 
   std::size_t add(State& state, const Cell& cell) const {
     std::string key(cell.bytes);
@@ -30,11 +35,16 @@ struct CountingDistinct {
     if (kind == Kind::WideDecimal && key.ends_with('.')) key.pop_back();
     const std::int64_t number = kind == Kind::Float ? Cell::of_real(cell.real() + 0.0).number : cell.number;
     if (kind < Kind::WideDecimal) key.assign(reinterpret_cast<const char*>(&number), sizeof number);
-    const std::size_t places = state.bucket_count();
-    const std::size_t held = state.insert(std::move(key)).second ? cell.bytes.size() : 0;
-    return held + (state.bucket_count() - places) * sizeof key;
+    if (std::ranges::find(state.first, key) != state.first.end()) return 0;
+    // Either kind of container keeps up to as much room again.
+    const std::size_t held = 2 * sizeof key + cell.bytes.size();
+    if (state.first.size() < kFew) return state.first.push_back(std::move(key)), held;
+    if (!state.more) state.more = std::make_unique<boost::unordered_flat_set<std::string>>();
+    return state.more->insert(std::move(key)).second ? held : 0;
   }
-  static Cell result(const State& state, std::string& /*scratch*/) { return Cell::of_number(std::ssize(state)); }
+  static Cell result(const State& state, std::string& /*scratch*/) {
+    return Cell::of_number(std::ssize(state.first) + (state.more ? std::ssize(*state.more) : 0));
+  }
 
   Kind kind;
 };

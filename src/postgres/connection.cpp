@@ -61,9 +61,12 @@ class PgConnection final : public Connection {
     return cursor;
   }
   std::unique_ptr<TableWriter> writer(const WriteTarget& target) override {
-    return make_pg_writer(session_, *this, target);
+    return make_pg_writer(session_, *this, target, inserts_needed_);
   }
-  void begin() override { execute("BEGIN"); }
+  void begin() override {
+    inserts_needed_.clear();
+    execute("BEGIN");
+  }
   void commit() override {
     // COMMIT would roll back and report success.
     if (PQtransactionStatus(session_.get()) == PQTRANS_INERROR) fail("the transaction has failed and cannot commit");
@@ -80,6 +83,7 @@ class PgConnection final : public Connection {
   }
 
   PgSession session_;
+  InsertsNeeded inserts_needed_;
 };
 
 }  // namespace

@@ -63,16 +63,22 @@ class InsertWriter final : public TableWriter {
   std::string insert_;
 };
 
+bool needs_inserts(Connection& connection, const std::string& table) {
+  return connection.value(
+             fmt::format("SELECT relkind = 'v' OR row_security_active(c.oid) OR EXISTS (SELECT 1 FROM pg_rewrite "
+                         "WHERE ev_class = c.oid AND ev_type = '3') FROM pg_class c WHERE c.oid = to_regclass({})",
+                         connection.literal(table))) == "1";
+}
+
 // Asks the catalogue at the first row, for until then the connection may be busy.
 class ChoosingWriter final : public TableWriter {
  public:
-  ChoosingWriter(const PgSession& session, Connection& connection, WriteTarget target)
-      : session_(session), connection_(connection), target_(std::move(target)) {}
+  ChoosingWriter(const PgSession& session, Connection& connection, WriteTarget target, InsertsNeeded& known)
+      : session_(session), connection_(connection), target_(std::move(target)), known_(known) {}
 
   void write(const Batch& batch, std::size_t first, std::size_t count) override {
     if (count == 0) return;
-    if (!chosen_ && needs_inserts()) chosen_ = std::make_unique<InsertWriter>(session_, connection_, target_);
-    if (!chosen_) chosen_ = make_copy_writer(session_, connection_, target_);
+    if (!chosen_) chosen_ = choose();
     chosen_->write(batch, first, count);
   }
 
@@ -81,26 +87,26 @@ class ChoosingWriter final : public TableWriter {
   }
 
  private:
-  bool needs_inserts() {
-    return connection_.value(
-               fmt::format("SELECT relkind = 'v' OR row_security_active(c.oid) OR EXISTS (SELECT 1 FROM pg_rewrite "
-                           "WHERE ev_class = c.oid AND ev_type = '3') FROM pg_class c WHERE c.oid = to_regclass({})",
-                           connection_.literal(target_.table))) == "1";
+  std::unique_ptr<TableWriter> choose() {
+    if (!known_.contains(target_.table)) known_.emplace(target_.table, needs_inserts(connection_, target_.table));
+    if (known_.at(target_.table)) return std::make_unique<InsertWriter>(session_, connection_, target_);
+    return make_copy_writer(session_, connection_, target_);
   }
 
   const PgSession& session_;
   Connection& connection_;
   WriteTarget target_;
+  InsertsNeeded& known_;
   std::unique_ptr<TableWriter> chosen_;
 };
 
 }  // namespace
 
-std::unique_ptr<TableWriter> make_pg_writer(const PgSession& session, Connection& connection,
-                                            const WriteTarget& target) {
+std::unique_ptr<TableWriter> make_pg_writer(const PgSession& session, Connection& connection, const WriteTarget& target,
+                                            InsertsNeeded& known) {
   // Only a plain table is ever truncated.
   if (target.truncated) return make_copy_writer(session, connection, target);
-  return std::make_unique<ChoosingWriter>(session, connection, target);
+  return std::make_unique<ChoosingWriter>(session, connection, target, known);
 }
 
 }  // namespace etl::data

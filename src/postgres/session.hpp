@@ -2,6 +2,8 @@
 
 #include <libpq-fe.h>
 
+#include <map>
+
 #include "warehouse/connection.hpp"
 
 namespace etl::data {
@@ -31,8 +33,10 @@ class PgSession {
 std::unique_ptr<Cursor> open_pg_cursor(const PgSession& session, const std::string& sql);
 std::unique_ptr<TableWriter> make_copy_writer(const PgSession& session, const Connection& connection,
                                               const WriteTarget& target);
+// By table. A flow makes a writer for every few rows, so the answer is kept for the transaction.
+using InsertsNeeded = std::map<std::string, bool>;
 // By COPY wherever that does what INSERT would.
-std::unique_ptr<TableWriter> make_pg_writer(const PgSession& session, Connection& connection,
-                                            const WriteTarget& target);
+std::unique_ptr<TableWriter> make_pg_writer(const PgSession& session, Connection& connection, const WriteTarget& target,
+                                            InsertsNeeded& known);
 
 }  // namespace etl::data
