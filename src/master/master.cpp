@@ -10,11 +10,26 @@
 #include "daemon/daemon.hpp"
 #include "home/owner.hpp"
 #include "ipc/master_client.hpp"
+#include "ipc/request_size.hpp"
 #include "master/requests.hpp"
 #include "master/socket_server.hpp"
 
 namespace etl {
 namespace {
+
+bool nests_deeper(const Json& value, int levels) {
+  return value.is_structured() &&
+         (levels == 0 || std::ranges::any_of(value, [&](const Json& item) { return nests_deeper(item, levels - 1); }));
+}
+
+// Parsing does not recurse, but copying, comparing and writing do.
+Json parse_request(const std::string& line) {
+  constexpr int kDeepestRequest = 100;
+  Json request = Json::parse(line);
+  if (nests_deeper(request, kDeepestRequest))
+    throw UsageError(fmt::format("the request is nested deeper than the limit of {} levels", kDeepestRequest));
+  return request;
+}
 
 // The master works in turns. Requests and ended attempts change its memory and write to one open transaction; a turn
 // then lets the scheduler decide, commits once, and only after that moves files, starts slaves and answers.
@@ -37,7 +52,7 @@ class Master {
     Json answer;
     try {
       site_.scheduler->set_time(wall_clock());
-      answer["result"] = handle(Json::parse(line), user);
+      answer["result"] = handle(parse_request(line), user);
     } catch (const Error& error) {
       answer = error_answer(error);
     } catch (const Json::exception& error) {
@@ -138,7 +153,7 @@ int serve_one_request(const Home& home) {
   const InstanceLock lock(home, "etlmaster");
   home.create_folders();
   Master master(home, Settings::load(home));
-  const std::string answer = master.answer(read_all(STDIN_FILENO, "the request", std::size_t{1} << 30), user);
+  const std::string answer = master.answer(read_all(STDIN_FILENO, "the request", kLongestRequest), user);
   master.turn();
   write_all(STDOUT_FILENO, answer, "the answer");
   return 0;
