@@ -87,8 +87,9 @@ void SlurmExecutor::clear_away_others() {
 
 std::string SlurmExecutor::describe(std::int64_t attempt) const {
   const RemoteAttempt& remote = attempts_.at(attempt);
-  if (outage_.empty() && !deferral_.empty() && !remote.job && remote.journal.node.empty())
-    return "waits, as Slurm takes no more jobs for now: " + deferral_;
+  const auto deferral = deferrals_.find(remote.placement.partition);
+  if (outage_.empty() && deferral != deferrals_.end() && !remote.job && remote.journal.node.empty())
+    return "waits, as Slurm takes no more jobs for now: " + deferral->second;
   return remote.describe(outage_);
 }
 
@@ -129,9 +130,12 @@ void SlurmExecutor::forget(std::int64_t attempt) {
 }
 
 void SlurmExecutor::submit_next() {
-  if (submitting_ || deferring_ || !outage_.empty() || unsent_.empty()) return;
+  if (submitting_ || !outage_.empty()) return;
+  const auto next = std::ranges::find_if(
+      unsent_, [&](std::int64_t each) { return !resting_.contains(attempts_.at(each).placement.partition); });
+  if (next == unsent_.end()) return;
   submitting_ = true;
-  const std::int64_t attempt = unsent_.extract(unsent_.begin()).value();
+  const std::int64_t attempt = unsent_.extract(next).value();
   RemoteAttempt& remote = attempts_.at(attempt);
   remote.phase = Phase::Sending;
   const SharedFolder folder = folder_of(remote.token);
@@ -160,9 +164,13 @@ void SlurmExecutor::note_submission(std::int64_t attempt, const Slurm::Submissio
   using Outcome = Slurm::Submission::Outcome;
   submitting_ = false;
   RemoteAttempt& remote = attempts_.at(attempt);
-  deferring_ = submission.outcome == Outcome::Deferred;
-  deferral_ = deferring_ ? submission.text : "";
-  remote.phase = deferring_ || submission.outcome == Outcome::Unreachable ? Phase::Unsent : Phase::Sent;
+  const bool deferred = submission.outcome == Outcome::Deferred;
+  deferrals_.erase(remote.placement.partition);
+  if (deferred) {
+    deferrals_[remote.placement.partition] = submission.text;
+    resting_.insert(remote.placement.partition);
+  }
+  remote.phase = deferred || submission.outcome == Outcome::Unreachable ? Phase::Unsent : Phase::Sent;
   remote.first_poll = polls_ + 1;
   if (remote.phase == Phase::Sent) remote.order.reset();
   if (submission.outcome == Outcome::Taken) remote.job = SlurmJob{submission.text, "PENDING"};
@@ -228,7 +236,7 @@ void SlurmExecutor::note_queue(Queue queue) {
     strays[name] = due ? steady_clock() : since;
   }
   strays_ = std::move(strays);
-  deferring_ = false;
+  resting_.clear();
   visit_timer_.ring_within(0);
   submit_next();
 }

@@ -71,9 +71,10 @@ class SlurmExecutor : public Executor {
   std::int64_t polls_ = 0;
   std::int64_t last_poll_needed_ = 0;  // to see whether an attempt that ended has left a stray
   std::string outage_;
-  std::string deferral_;  // why the latest submission was put off
+  // By partition, since each may have a limit of its own.
+  std::map<std::string, std::string> deferrals_;  // why its latest submission was put off
+  std::set<std::string> resting_;                 // until the next poll
   std::string folder_problem_;
-  bool deferring_ = false;  // until the next poll
   bool submitting_ = false;
   bool polling_ = false;
   bool visiting_ = false;

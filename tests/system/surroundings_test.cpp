@@ -67,7 +67,7 @@ TEST(Surroundings, ARunWaitsWhileSlurmTakesNoMoreJobs) {
   fs::create_directory(slurm);
   const std::map<std::string, std::string> commands{
       {"sbatch",
-       "if [ -s refusal ]; then cat refusal >&2; exit 1; fi\n"
+       "case $* in *partition=free*) ;; *) if [ -s refusal ]; then cat refusal >&2; exit 1; fi;; esac\n"
        "for word; do case $word in --job-name=*) echo \"${word#*=}|7|RUNNING|n1|None\" >queue;; esac; done\n"
        "cat >job; SLURM_JOB_ID=7 SLURMD_NODENAME=n1 sh job >output 2>&1 &\necho 7"},
       {"squeue", "cat queue"},
@@ -79,10 +79,13 @@ TEST(Surroundings, ARunWaitsWhileSlurmTakesNoMoreJobs) {
   write_file(slurm / "queue", "");
   const auto refuse = [&](const std::string& words) { write_file_durably(slurm / "refusal", words); };
   refuse("sbatch: error: Batch job submission failed: Resource temporarily unavailable");
-  site.apply(R"({"name": "A", "cluster": true, "steps": [{"command": ["sh", "-c", "echo ran >> seen"]}]})");
+  site.apply(R"({"name": "A", "cluster": true, "steps": [{"command": ["sh", "-c", "echo ran >> seen"]}]},
+                {"name": "B", "cluster": {"partition": "free"}, "steps": [{"command": ["true"]}]})");
   site.up();
   site.ctl({"run", "T.A", "--date", kNight});
   ASSERT_TRUE(comes_to_say(site, "Slurm takes no more jobs for now"));
+  site.ctl({"run", "T.B", "--date", kNight});
+  EXPECT_EQ(site.wait("B", kNight), 0);
   refuse("sbatch: error: AssocMaxSubmitJobLimit");
   ASSERT_TRUE(comes_to_say(site, "for now: sbatch: error: AssocMaxSubmitJobLimit"));
   refuse("");
