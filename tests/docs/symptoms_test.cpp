@@ -32,7 +32,7 @@ MATCHER_P(ShowsSymptom, symptom, std::string("shows the listed symptom: ") + sym
 TEST(Symptoms, EveryMessageIsInTheSource) {
   std::string source;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(source_tree() / "src")) {
-    if (entry.path().extension() == ".cpp") source += read_file(entry.path());
+    if (entry.is_regular_file()) source += read_file(entry.path());
   }
   const std::vector<std::string> symptoms = listed_symptoms();
   ASSERT_GT(symptoms.size(), 50U);
