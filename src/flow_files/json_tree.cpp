@@ -171,7 +171,8 @@ bool JsonStream::advance() {
   const std::string_view block = blocks_();
   std::size_t at = 0;
   do {
-    if (!inside_) at = block.find_first_not_of(" \t\r\n", at);
+    // Files that were joined leave a Ctrl-Z or a byte order mark between values.
+    if (!inside_) at = block.find_first_not_of(" \t\r\n\x1A\xEF\xBB\xBF", at);
     if (at == std::string_view::npos) break;
     boost::json::error_code code;
     at += parser_->write_some(!block.empty(), block.empty() ? "" : &block[at], block.size() - at, code);

@@ -32,6 +32,8 @@ class TextCutter {
     const bool plain = splits && dialect_.separator.size() == 1 && lacks(dialect_.enclosure) && lacks(dialect_.escape);
     cut_.rows.fields.reserve(count + dialect_.width);
     for (; at_ < text_.size(); ++cut_.line_count) {
+      // Files that were joined each bring their mark.
+      if (stands_at(text_, at_, data::kUtf8Mark)) at_ += data::kUtf8Mark.size();
       if (passes_over_line()) continue;
       cut_.lines.push_back(cut_.line_count);
       plain ? split_plain() : dialect_.slots.empty() ? split_with_care() : cut_slots();
@@ -54,7 +56,7 @@ class TextCutter {
   }
 
   std::string_view field(std::size_t begin, std::size_t end) const {
-    if (text_[end] == '\n' && end > begin && text_[end - 1] == '\r') --end;
+    for (const bool last = text_[end] == '\n'; last && end > begin && text_[end - 1] == '\r';) --end;
     return {data_ + begin, end - begin};
   }
 

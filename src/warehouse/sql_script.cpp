@@ -28,7 +28,9 @@ std::ptrdiff_t line_in(std::string_view text, std::size_t at) {
 // Faults that a database would not report, but take for a name or a comment.
 void refuse_hidden_faults(std::string_view text, std::size_t at, const Token& token, const Dialect& dialect) {
   const bool line_comment = token.sort == Token::Sort::Space && token.text.size() > 1 && token.text[0] != '/';
-  if (line_comment && trim(token.text).find('\r') != std::string_view::npos) {
+  // Only PostgreSQL ends a comment at a CR.
+  if (line_comment && dialect.name != "postgresql" &&
+      trim(text.substr(at, text.find('\n', at) - at)).find('\r') != std::string_view::npos) {
     fail("line {}: a CR stands alone in a comment, which would hide what follows; save it with one kind of line end",
          line_in(text, at));
   }

@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/json.hpp"
 #include "base/leftovers.hpp"
+#include "ice_code/logon_line.hpp"
 #include "support/saved_forms.hpp"
 #include "support/temp_folder.hpp"
 #include "warehouse/sql_text.hpp"
@@ -37,6 +38,11 @@ TEST(SavedText, IsTheSameInEveryForm) {
   }
   for (const auto& [form, bytes] : test::saved_forms("{ // 上\n\"city\": \"北京\" }\n"))
     EXPECT_EQ(parse_user_json(bytes, "etl.json"), Json({{"city", "北京"}})) << form;
+}
+
+TEST(SavedText, ALogonFileIsTheSameInEveryForm) {
+  for (const auto& [form, bytes] : test::saved_forms(".LOGON etl,ABCD;\n"))
+    EXPECT_EQ(LogonLine::parse(bytes).code, "ABCD") << form;
 }
 
 TEST(SavedText, KeepsWhatMayBeMeant) {
