@@ -44,7 +44,9 @@ std::int64_t forget_markers(const Home& home, const std::vector<RunName>& runs) 
       std::error_code absent_or_in_use;
       for (const fs::directory_entry& marker : fs::directory_iterator(folder, absent_or_in_use)) {
         const std::string name = marker.path().filename();
-        if (parse_integer(split(name, '.')[0]) < run.generation_limit && fs::remove(marker)) ++removed;
+        // A marker's draft has a dot before its name.
+        const std::string_view generation = split(name, '.')[name.starts_with('.') ? 1 : 0];
+        if (parse_integer(generation) < run.generation_limit && fs::remove(marker)) ++removed;
       }
       fs::remove(folder, absent_or_in_use);
     }

@@ -67,11 +67,14 @@ TEST_F(Leftovers, ADateThatIsRerunWhileItIsBeingCleanedKeepsTheNewRunsRecords) {
   site.sql(fmt::format("UPDATE etl_ledger SET generation = {} WHERE tx_date = '2000-01-02'", rerun));
   const fs::path old_marker = site.scratch().write("home/var/steps/T.A.20000101/1.1.", "{}");
   const fs::path new_marker = site.scratch().write(fmt::format("home/var/steps/T.A.20000102/{}.1.", rerun), "{}");
+  const fs::path new_draft = site.scratch().write(fmt::format("home/var/steps/T.A.20000102/.{}.2..part", rerun), "");
+  site.scratch().write("home/var/steps/T.A.20000101/.1.2..part", "");
 
   clean_now();
   EXPECT_EQ(site.sql("SELECT tx_date FROM etl_ledger ORDER BY 1"), "2000-01-02\n2024-06-01");
   EXPECT_FALSE(fs::exists(old_marker.parent_path()));
   EXPECT_TRUE(fs::exists(new_marker));
+  EXPECT_TRUE(fs::exists(new_draft));
 }
 
 TEST(LoaderScratch, GoesAfterAWeekUnlessAnAttemptHasRunForSoLong) {
