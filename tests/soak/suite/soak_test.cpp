@@ -110,7 +110,7 @@ void expect_every_date_loaded(const Contents& contents, const SoakSize& size) {
 // Each check must notice the damage that it is there for.
 void expect_checks_can_fail(SoakSite& played, const Estate& estate, const SoakSize& size, const Contents& wanted) {
   // Until cleaning sets in, these do grow.
-  EXPECT_THAT(growing(std::span(played.home_samples).first(size.keep_history())),
+  EXPECT_THAT(growing(std::span(played.home_samples).first(size.keep_logs())),
               IsSupersetOf({"rows runs", "rows attempts", "entries LOG"}));
 
   played.site.sql(
