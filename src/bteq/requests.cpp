@@ -107,6 +107,8 @@ std::int64_t Requests::execute(const Statement& statement, bool alone) {
   connection_.forget_settings();
   const char* name = count_name(statement);
   if (name != nullptr) uncommitted_[name] += rows;
+  if (verb == "DELETE" && rows > 0 && step_ != nullptr && step_->ledger != nullptr)
+    step_->ledger->record_delete(statement.text);
   const std::string title = verb.substr(0, 1) + to_lower(verb.substr(std::min<std::size_t>(verb.size(), 1)));
   const char* fate = verb == "INSERT" ? "added" : verb == "DELETE" ? "removed" : "changed";
   out_.line("\n *** {} completed.{}\n *** Total elapsed time was {}.\n", title,

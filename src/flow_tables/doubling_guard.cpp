@@ -20,64 +20,97 @@ std::set<data::Dataset>& tables_added_to() {
   return tables;
 }
 
-bool is_this_attempts_time(const std::string& moment) {
+constexpr const char* kAllowingParameter = "ALLOW_REPEATED_ROWS";
+
+using Spells = std::vector<std::pair<Instant, Instant>>;
+
+// The database's clock may differ a little from ours.
+std::pair<std::string, std::string> local_span(Instant from, Instant to) {
   const auto local = [](Instant instant) { return fmt::format("{:%F %T}", fmt::localtime(instant / kSecond)); };
-  return moment >= local(kAttemptBegan - kMinute) && moment <= local(wall_clock() + kMinute);
+  return {local(std::max(from, kDay) - kMinute), local(to + kMinute)};
+}
+
+bool is_load_time(const Field& column, const Value& value) {
+  const auto [from, to] = local_span(kAttemptBegan, wall_clock());
+  return column.type.kind == Kind::Timestamp && value && *value >= from && *value <= to;
 }
 
 bool comes_from_data(const Field& column) {
   return column.origin && (!column.origin->sources.empty() || !column.origin->complete);
 }
 
-// A load time, a sequence or a random id makes a row look new that is not.
-bool differs_in_each_run(const Schema& columns, std::size_t position, const std::vector<Row>& sample) {
-  const Value& first = sample[0][position];
-  if (columns[position].type.kind == Kind::Timestamp && first && is_this_attempts_time(*first)) return true;
+// A sequence or a random id makes a row look new that is not.
+bool is_generated(const Schema& columns, std::size_t position, const std::vector<Row>& rows) {
   return !comes_from_data(columns[position]) && std::ranges::any_of(columns, comes_from_data) &&
-         std::ranges::any_of(sample, [&](const Row& row) { return row[position] != first; });
+         std::ranges::any_of(rows, [&](const Row& row) { return row[position] != rows[0][position]; });
 }
 
-std::vector<std::size_t> telling_columns(const Schema& columns, const std::vector<Row>& sample, bool whole_rows) {
-  // SQLite nests a condition only so deep.
-  constexpr std::size_t kMostCompared = 500;
-  std::vector<std::size_t> positions;
-  for (std::size_t i = 0; i < columns.size() && positions.size() < kMostCompared; ++i) {
-    const Kind kind = columns[i].type.kind;
-    if (kind == Kind::Float || kind == Kind::Other) continue;
-    if (whole_rows || !differs_in_each_run(columns, i, sample)) positions.push_back(i);
+// Gives the condition that finds a row as an earlier run would have added it.
+class EarlierRow {
+ public:
+  EarlierRow(Connection& connection, const Schema& columns, const std::vector<Row>& rows, const Spells& earlier)
+      : connection_(connection), columns_(columns) {
+    // SQLite nests a condition only so deep.
+    constexpr std::size_t kMostTests = 500;
+    for (std::size_t i = 0; i < std::min(columns.size(), kMostTests); ++i) {
+      const Kind kind = columns[i].type.kind;
+      // A single row that differs only in its time is an entry in a log.
+      if (rows.size() > 1 && is_load_time(columns[i], rows[0][i])) {
+        common_.push_back(within(columns[i], earlier));
+      } else if (kind != Kind::Float && kind != Kind::Other && !is_generated(columns, i, rows)) {
+        compared_.push_back(i);
+      }
+    }
   }
-  return positions;
-}
 
-// Empty for a row that the table cannot hold.
-std::string condition_for_row(Connection& connection, const Schema& columns, std::span<const std::size_t> positions,
-                              const Row& row) {
-  Faults faults;
-  check_values(row, columns, 0, faults);
-  if (!faults.empty()) return {};
-  std::vector<std::string> tests;
-  for (const std::size_t i : positions) {
-    const Type& type = columns[i].type;
-    const std::string test = row[i] ? " = " + sql_literal(connection, comparable(*row[i], type), type) : " IS NULL";
-    tests.push_back(connection.quote(columns[i].name) + test);
+  // Empty for a row that the table cannot hold.
+  std::string condition(const Row& row) const {
+    Faults faults;
+    check_values(row, columns_, 0, faults);
+    if (!faults.empty()) return {};
+    std::vector<std::string> tests = common_;
+    for (const std::size_t i : compared_) {
+      const Type& type = columns_[i].type;
+      const std::string test = row[i] ? " = " + sql_literal(connection_, comparable(*row[i], type), type) : " IS NULL";
+      tests.push_back(connection_.quote(columns_[i].name) + test);
+    }
+    return join(tests, " AND ");
   }
-  return join(tests, " AND ");
-}
 
-const Row* first_row_present(Connection& connection, const data::Table& table, const Schema& columns,
-                             std::span<const std::size_t> positions, const std::vector<Row>& sample) {
+ private:
+  std::string within(const Field& column, const Spells& spells) const {
+    std::vector<std::string> tests;
+    for (const auto& [began, ended] : spells) {
+      const auto [from, to] = local_span(began, ended);
+      tests.push_back(fmt::format("{} BETWEEN {} AND {}", connection_.quote(column.name),
+                                  sql_literal(connection_, from, column.type),
+                                  sql_literal(connection_, to, column.type)));
+    }
+    return "(" + join(tests, " OR ") + ")";
+  }
+
+  Connection& connection_;
+  const Schema& columns_;
+  std::vector<std::size_t> compared_;
+  std::vector<std::string> common_;
+};
+
+// The rows before `first` have been added by now, so one like them proves nothing.
+const Row* first_row_present(Connection& connection, const data::Table& table, const EarlierRow& earlier,
+                             const std::vector<Row>& rows, std::size_t first) {
+  std::set<std::string> seen{""};
   std::string cases;
   std::vector<std::string> conditions;
-  for (std::size_t i = 0; i < sample.size(); ++i) {
-    const std::string condition = condition_for_row(connection, columns, positions, sample[i]);
-    if (condition.empty()) continue;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const std::string condition = earlier.condition(rows[i]);
+    if (!seen.insert(condition).second || i < first) continue;
     cases += fmt::format(" WHEN {} THEN {}", condition, i);
     conditions.push_back("(" + condition + ")");
   }
   if (conditions.empty()) return nullptr;
   const Value found = connection.value(
       fmt::format("SELECT MIN(CASE{} END) FROM {} WHERE {}", cases, table.sql, join(conditions, " OR ")));
-  return found ? &sample.at(parse_integer(*found).value()) : nullptr;
+  return found ? &rows.at(parse_integer(*found).value()) : nullptr;
 }
 
 }  // namespace
@@ -86,27 +119,32 @@ DoublingGuard::DoublingGuard(const Link& link) : link_(link) {
   const data::StepContext& step = link.context->session.step;
   const bool may_be_rerun = step.request.key.generation > 1 || step.request.idempotent;
   if (step.ledger == nullptr || !may_be_rerun) return;
+  const auto allowed = step.request.parameters.find(kAllowingParameter);
+  if (allowed != step.request.parameters.end() && allowed->second == "yes") return;
   link.databases().release_all();
-  is_rerun_ = step.request.ledger_cleaned || step.ledger->ran_before();
+  earlier_ = step.ledger->earlier_spells();
+  if (step.request.ledger_cleaned) earlier_.emplace_back(0, wall_clock());
 }
 
 bool DoublingGuard::watches(const data::Table& table) const {
-  return is_rerun_ && !tables_added_to().contains(link_.table(table.name));
+  if (!is_rerun() || checked_.size() >= kSampleRows) return false;
+  return !checked_.empty() || !tables_added_to().contains(link_.table(table.name));
 }
 
-void DoublingGuard::check(const data::Table& table, const Schema& columns, const std::vector<Row>& sample) const {
+void DoublingGuard::check(const data::Table& table, const Schema& columns, const std::vector<Row>& sample) {
   if (sample.empty()) return;
   const data::StepContext& step = link_.context->session.step;
   Connection& connection = link_.writing();
-  // A single row that differs only in its time is an entry in a log.
-  const auto positions = telling_columns(columns, sample, step.request.idempotent || sample.size() == 1);
-  const Row* present = first_row_present(connection, table, columns, positions, sample);
+  const std::size_t first = checked_.size();
+  checked_.insert(checked_.end(), sample.begin(), sample.end());
+  const Row* present = first_row_present(connection, table, {connection, columns, checked_, earlier_}, checked_, first);
   // Where a key refuses the row, nothing can be doubled. Otherwise the failure undoes this.
   if (present != nullptr && !attempt(connection, [&] { insert_rows(connection, table.sql, columns, {&present, 1}); })) {
     fail(
         "this step has run for {} before, and {} still has rows that it would add again, such as {}. Delete that "
-        "date's rows and rerun, or have the job delete them before it adds them",
-        step.date().iso(), table.name, shown_key(*present));
+        "date's rows and rerun, or have the job delete them before it adds them. If they are meant to repeat, "
+        "rerun with --param {}=yes",
+        step.date().iso(), table.name, shown_key(*present), kAllowingParameter);
   }
   tables_added_to().insert(link_.table(table.name));
 }

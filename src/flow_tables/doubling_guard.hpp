@@ -13,16 +13,17 @@ class DoublingGuard {
   // Outside any savepoint.
   explicit DoublingGuard(const Link& link);
 
-  bool is_rerun() const { return is_rerun_; }
-  // In a rerun, until its first rows for the table have passed: later ones might only meet those.
+  bool is_rerun() const { return !earlier_.empty(); }
+  // In a rerun, until the sample is full or another step has added to the table: later rows might only meet those.
   bool watches(const data::Table& table) const;
-  // `sample` is some of the rows that are about to be added, and `columns` have their values' origins. Throws if the
-  // table has one of them and would take it again.
-  void check(const data::Table& table, const Schema& columns, const std::vector<Row>& sample) const;
+  // `sample` is some of the rows that are about to be added, or in several calls the first ones. `columns` have their
+  // values' origins. Throws if the table has one of them and would take it again.
+  void check(const data::Table& table, const Schema& columns, const std::vector<Row>& sample);
 
  private:
   const Link& link_;
-  bool is_rerun_ = false;
+  std::vector<std::pair<Instant, Instant>> earlier_;  // when the step ran before
+  std::vector<Row> checked_;
 };
 
 }  // namespace etl::flow

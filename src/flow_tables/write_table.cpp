@@ -190,7 +190,7 @@ class TableWriterStep final : public Operator {
   }
 
   void refuse_doubling(const std::string& name) const {
-    const DoublingGuard guard(link_);
+    DoublingGuard guard(link_);
     if (!guard.is_rerun()) return;
     const data::Table table = data::describe_table(link_.writing(), name);
     if (!guard.watches(table)) return;

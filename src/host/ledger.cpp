@@ -6,6 +6,8 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <cctype>
+#include <ctime>
 
 #include "base/text.hpp"
 #include "warehouse/table.hpp"
@@ -15,6 +17,20 @@ namespace {
 
 // Oracle has no empty text.
 constexpr std::string_view kNoDelivery = "-";
+constexpr std::size_t kLongestTarget = 400;
+constexpr std::string_view kAnyTable = " *";
+
+// In lower case, without their quotes and dots.
+std::vector<std::string> names_in_sql(std::string_view sql) {
+  std::string text = to_lower(sql);
+  std::ranges::replace_if(text, [](unsigned char c) { return c < 128 && c != '_' && std::isalnum(c) == 0; }, ' ');
+  const std::vector<std::string_view> words = split_words(text);
+  return {words.begin(), words.end()};
+}
+
+bool lists_word(std::string_view list, std::string_view word) {
+  return std::ranges::count(split_words(list), word) > 0;
+}
 
 std::string columns(const Dialect& dialect) {
   return fmt::format(
@@ -82,11 +98,12 @@ bool Ledger::claim(bool started_before, const std::string& delivered) {
                                this_step()) == 1;
   }
   try {
+    // Until a load puts its own there, the fingerprint is when the step began.
     connection_.execute(fmt::format(
-        "INSERT INTO etl_ledger (home_id, job, tx_date, delivery, step, generation, state, attempts, delivered) "
-        "VALUES ({}, {}, '{}', {}, {}, {}, 'started', 1, {})",
+        "INSERT INTO etl_ledger (home_id, job, tx_date, delivery, step, generation, state, attempts, delivered, "
+        "fingerprint) VALUES ({}, {}, '{}', {}, {}, {}, 'started', 1, {}, '{}')",
         connection_.literal(key_.home), connection_.literal(key_.job), key_.date.iso(),
-        connection_.literal(key_.delivery), key_.step, key_.generation, connection_.literal(delivered)));
+        connection_.literal(key_.delivery), key_.step, key_.generation, connection_.literal(delivered), wall_clock()));
     return true;
   } catch (const RefusedError& error) {
     connection_.rollback();
@@ -123,21 +140,39 @@ std::vector<LoadRecord> Ledger::loads_into(const std::string& table) {
   return loads;
 }
 
-std::int64_t Ledger::deleted_after(std::int64_t generation) {
-  std::int64_t deleted = 0;
-  for (const Row& row : connection_.rows(fmt::format(
-           "SELECT counts FROM {} WHERE {} AND generation > {} AND target IS NULL", table_, this_run(), generation))) {
-    const Json counts = Json::parse(row[0].value_or("{}"));
-    // Only a flow's writers count what they leave unchanged.
-    if (!counts.contains("unchanged")) deleted += counts.value("deleted", std::int64_t{0});
+// A step that loads nothing has no other use for `target`.
+void Ledger::record_delete(std::string_view statement) {
+  for (const std::string& word : names_in_sql(statement)) {
+    if (word == "where" && !to_lower(statement.substr(0, 4)).starts_with("with")) break;
+    if (!lists_word(deleted_from_, word) && deleted_from_ != kAnyTable) deleted_from_ += " " + word;
   }
-  return deleted;
+  if (deleted_from_.size() > kLongestTarget) deleted_from_ = kAnyTable;
+  connection_.execute(fmt::format("UPDATE {} SET target = {} WHERE {} AND target_rows IS NULL", table_,
+                                  connection_.literal(deleted_from_), this_step()));
 }
 
-bool Ledger::ran_before() {
-  return connection_.count(fmt::format(
-             "SELECT COUNT(*) FROM {} WHERE {} AND delivery = {} AND step = {} AND (generation <> {} OR attempts > 1)",
-             table_, this_run(), connection_.literal(key_.delivery), key_.step, key_.generation)) > 0;
+bool Ledger::deleted_after(std::int64_t generation, std::string_view table) {
+  const std::vector<std::string> parts = names_in_sql(table);
+  return std::ranges::any_of(
+      connection_.rows(fmt::format("SELECT target FROM {} WHERE {} AND generation > {} AND target_rows IS NULL", table_,
+                                   this_run(), generation)),
+      [&](const Row& row) {
+        return row[0] && (parts.empty() || row[0] == kAnyTable || lists_word(*row[0], parts.back()));
+      });
+}
+
+std::vector<std::pair<Instant, Instant>> Ledger::earlier_spells() {
+  std::vector<std::pair<Instant, Instant>> spells;
+  for (const Row& row : connection_.rows(
+           fmt::format("SELECT fingerprint, finished_utc FROM {} WHERE {} AND delivery = {} AND step = {} AND "
+                       "(generation <> {} OR attempts > 1)",
+                       table_, this_run(), connection_.literal(key_.delivery), key_.step, key_.generation))) {
+    std::tm ended{};
+    const bool has_end = row[1] && ::strptime(row[1]->c_str(), "%F %T", &ended) != nullptr;
+    spells.emplace_back(parse_integer(row[0].value_or("")).value_or(0),
+                        has_end ? ::timegm(&ended) * kSecond : wall_clock());
+  }
+  return spells;
 }
 
 std::int64_t forget_in_ledger(Connection& connection, const std::string& home, const std::vector<RunName>& runs) {

@@ -51,10 +51,12 @@ class Ledger {
 
   // All that this job loaded into the table for this date, by generation and then in the order they ran.
   std::vector<LoadRecord> loads_into(const std::string& table);
-  // The rows that this date's SQL steps have deleted, from any table, in the generations after this one.
-  std::int64_t deleted_after(std::int64_t generation);
-  // Whether an earlier generation or attempt has committed any of this step.
-  bool ran_before();
+  // Notes what a DELETE of this step, which has removed rows, was aimed at.
+  void record_delete(std::string_view statement);
+  // Whether this date's SQL steps have deleted from the table, or with none from any, in a generation after this one.
+  bool deleted_after(std::int64_t generation, std::string_view table = {});
+  // When earlier generations and attempts that committed any of this step were at work. With no known end it is now.
+  std::vector<std::pair<Instant, Instant>> earlier_spells();
 
  private:
   std::string this_run();
@@ -69,6 +71,7 @@ class Ledger {
   std::string fence_;
   fs::path lease_;
   std::string table_ = "etl_ledger";
+  std::string deleted_from_;
 };
 
 struct RunName {

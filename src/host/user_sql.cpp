@@ -86,11 +86,16 @@ Counts UserSql::run(StepContext& context) const {
       }
       place = fmt::format("{} line {}: {}", origin_, statement->line, statement->summary());
       const Millis start = steady_clock();
-      const std::int64_t rows = connection.execute(render_sql(statement->text, syntax, context.parameters));
+      const std::string sql = render_sql(statement->text, syntax, context.parameters);
+      const std::int64_t rows = connection.execute(sql);
       connection.forget_settings();
       context.witness.ran(statement->text);
       context.log("{}: {} in {}", place, counted(rows, "row"), format_duration(steady_clock() - start));
-      if (const char* name = count_name(*statement)) counts[name] += rows;
+      const char* name = count_name(*statement);
+      if (name == nullptr) continue;
+      counts[name] += rows;
+      if (rows > 0 && context.ledger != nullptr && std::string_view(name) == "deleted")
+        context.ledger->record_delete(sql);
     }
     place = origin_;
     if (own_transaction) fail("it begins a transaction and never commits it");

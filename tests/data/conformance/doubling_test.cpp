@@ -1,5 +1,7 @@
 // Reruns that the ledger alone cannot judge.
 
+#include <fmt/chrono.h>
+
 #include "flow_steps.hpp"
 
 namespace etl::test {
@@ -43,15 +45,54 @@ TEST_P(Conformance, TheSameFilesAreNotPassedOverOnceTheJobMayHaveDeletedTheirRow
   key.job = "SYS.FEES";
   const auto run_job = [&] {
     key.step = 1;
-    EXPECT_THAT(run(R"({"plugin": "sql", "sql": "DELETE FROM t WHERE day = 1"})"), Succeeds());
+    EXPECT_THAT(run(R"({"plugin": "sql", "sql": "DELETE FROM t WHERE day = 1 AND id = 2"})"), Succeeds());
     key.step = 2;
     std::string summary = load("", "1|1\n2|1\n");
     ++key.generation;
     return summary;
   };
   EXPECT_EQ(run_job(), "2 read, 2 inserted");
-  EXPECT_THAT(run_job(), HasSubstr("has since deleted 2 rows"));
-  EXPECT_THAT(run_job(), HasSubstr("has since deleted 2 rows"));
+  EXPECT_THAT(run_job(), HasSubstr("has since deleted rows from it"));
+  EXPECT_THAT(run_job(), HasSubstr("has since deleted rows from it"));
+}
+
+TEST_P(Conformance, TheSameFilesArePassedOverIfTheJobDeletesFromAnotherTable) {
+  sql("CREATE TABLE t (id INTEGER); CREATE TABLE t_work (id INTEGER)");
+  key.job = "SYS.FEES";
+  for (; key.generation <= 2; ++key.generation) {
+    key.step = 1;
+    EXPECT_THAT(run(R"j({"plugin": "sql", "sql": ["INSERT INTO t_work VALUES (7), (8)",
+      "DELETE FROM t_work WHERE id NOT IN (SELECT id FROM t)"]})j"),
+                Succeeds());
+    key.step = 2;
+    EXPECT_THAT(run(R"({"plugin": "load", "table": "t"})", {"1\n"}), Succeeds());
+  }
+  EXPECT_EQ(rows("SELECT id FROM t"), Lines{"1"});
+}
+
+TEST_P(Conformance, InsertsThatComeOneByOneAreKnownByTheTimeOfTheEarlierRun) {
+  sql("CREATE TABLE t (id INTEGER, loaded TIMESTAMP NULL)");
+  key.job = "SYS.FEES";
+  const auto insert = [&](const std::string& allowed = "no") {
+    // Each run has a time of its own. The first chunk has a single insert.
+    const std::string now = fmt::format("{:%F %T}", fmt::localtime(std::time(nullptr) + 5 * key.generation));
+    StepRequest asked =
+        request(flow_step(R"j({"rows": [[0]], "fields": ["x integer"], "repeat": 6000}, {"sequence": "n"},
+      {"change_table": "t", "key": "id = n", "action": "case when n in (1, 3000, 6000) then 'insert' end",
+       "set": "loaded = cast(')j" +
+                          now + R"j(' as timestamp)"})j"));
+    asked.parameters["ALLOW_REPEATED_ROWS"] = allowed;
+    ++key.generation;
+    return run(asked);
+  };
+  EXPECT_THAT(insert(), Succeeds());
+  EXPECT_THAT(insert().summary(), HasSubstr("ALLOW_REPEATED_ROWS=yes"));
+  EXPECT_EQ(all().size(), 3);
+  // Now they are another day's copy.
+  sql("UPDATE t SET loaded = '2024-05-31 02:00:00'");
+  EXPECT_THAT(insert(), Succeeds());
+  EXPECT_THAT(insert("yes"), Succeeds());
+  EXPECT_EQ(all().size(), 9);
 }
 
 }  // namespace
