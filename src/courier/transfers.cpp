@@ -1,5 +1,6 @@
 #include "base/json.hpp"
 #include "courier/courier.hpp"
+#include "home/clear_text.hpp"
 #include "transfer/http.hpp"
 #include "transfer/mail.hpp"
 
@@ -25,8 +26,10 @@ void post_webhook(const Json& order) {
                                 .headers = {{"Content-Type", "application/json"}, {"Idempotency-Key", key}},
                                 .body = dump_json(message),
                                 .access = access_of(order)};
-  if (const std::string token = order.value("token", ""); !token.empty())
+  if (const std::string token = order.value("token", ""); !token.empty()) {
+    refuse_token_in_clear(order.at("url").get<std::string>());
     request.headers.emplace_back("Authorization", "Bearer " + token);
+  }
   const transfer::HttpResponse response = transfer::HttpClient().send(request, [](std::string_view) {});
   if (!response.succeeded()) fail("the receiver answered with status {}", response.status);
 }

@@ -2,22 +2,8 @@
 
 #include "base/json.hpp"
 #include "base/object_reader.hpp"
-#include "home/network_settings.hpp"
 
 namespace etl {
-namespace {
-
-bool travels_in_clear(std::string_view url) {
-  constexpr std::string_view kClear = "http://";
-  if (!url.starts_with(kClear)) return false;
-  url.remove_prefix(kClear.size());
-  const std::string server(url.substr(0, url.find('/')));
-  const auto endpoint = Endpoint::try_parse(server);
-  const std::string& host = endpoint ? endpoint->host : server;
-  return host != "localhost" && host != "[::1]" && !is_loopback(host);
-}
-
-}  // namespace
 
 LineageSettings LineageSettings::read(const ObjectReader& settings, const fs::path& home) {
   LineageSettings read;
@@ -38,8 +24,6 @@ LineageSettings LineageSettings::read(const ObjectReader& settings, const fs::pa
       receiver.reject("url", "must begin with https:// or http://");
     read.name_space = receiver.text("namespace", read.name_space);
     if (receiver.has("token_file")) read.token_file = home / receiver.required_text("token_file");
-    if (!read.token_file.empty() && travels_in_clear(read.url))
-      receiver.reject("url", "must begin with https:// where a token is sent to another host");
   }
   return read;
 }

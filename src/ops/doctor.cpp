@@ -9,6 +9,8 @@
 #include "base/json.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
+#include "home/clear_text.hpp"
+#include "home/lineage_settings.hpp"
 #include "home/owner.hpp"
 #include "home/settings.hpp"
 #include "ipc/instance_lock.hpp"
@@ -132,6 +134,12 @@ int examine_home(const Invocation& invocation) {
   examine("store", [&] { return check_store(home); });
   for (const auto& entry : settings.connections) {
     examine("connection " + entry.first, [&] { return check_connection(home, entry.first); });
+  }
+  if (settings.lineage && !settings.lineage->token_file.empty()) {
+    examine("lineage", [&] {
+      refuse_token_in_clear(settings.lineage->url);
+      return "its token stays private";
+    });
   }
   examine("daemons", [&] { return check_daemons(home); });
   if (invocation.json) fmt::print("{}\n", dump_json(findings, 2));

@@ -48,15 +48,6 @@ std::string problem_with(const std::string& text) {
   }
 }
 
-TEST(LineageReceiver, GetsNoTokenInClearOnAnotherHost) {
-  const auto problem_for = [](const char* url) {
-    return problem_with(Json{{"lineage", {{"openlineage", {{"url", url}, {"token_file", "token"}}}}}}.dump());
-  };
-  EXPECT_THAT(problem_for("http://marquez.example.com/api"), HasSubstr("must begin with https://"));
-  for (const char* url : {"https://marquez.example.com/api", "http://localhost/api", "http://127.0.0.1:5000/api"})
-    EXPECT_EQ(problem_for(url), "");
-}
-
 TEST(EdgeSettings, ByDefaultOnlyThisMachineIsServedAndNobodyIsTrusted) {
   const Settings settings = load("{}");
   EXPECT_EQ(settings.network->agent.listeners.at(0).endpoint.text(), "127.0.0.1:6346");
