@@ -11,7 +11,6 @@ namespace {
 
 std::set<Date> read_days(const ObjectReader& reader, std::string_view key) {
   constexpr int kLongestRange = 366;
-  constexpr std::size_t kMostDays = 100'000;
   std::set<Date> days;
   for (const std::string& text : reader.texts(key)) {
     const std::size_t dots = text.find("..");
@@ -23,7 +22,6 @@ std::set<Date> read_days(const ObjectReader& reader, std::string_view key) {
     if (*last - *first > kLongestRange)
       reader.reject(key, fmt::format(R"(has "{}", which is longer than the limit of {} days)", text, kLongestRange));
     for (Date day = *first; day <= *last; ++day) days.insert(day);
-    if (days.size() > kMostDays) reader.reject(key, fmt::format("has more than the limit of {} days", kMostDays));
   }
   return days;
 }

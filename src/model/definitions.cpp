@@ -20,6 +20,15 @@ System read_system(const ObjectReader& reader, const Settings& settings, std::in
           read_retention(reader, settings.keep), read_placement(reader)};
 }
 
+// A stored one is not held to the limit, since the master must start with whatever was once applied.
+Calendar read_new_calendar(const Json& body, const std::string& where) {
+  constexpr std::size_t kMostDays = 100'000;
+  Calendar calendar = Calendar::read(body, where);
+  if (calendar.holidays.size() + calendar.working_days.size() > kMostDays)
+    fail("{} has more than the limit of {} days", where, kMostDays);
+  return calendar;
+}
+
 class ProposalReader {
  public:
   ProposalReader(const Settings& settings, std::int64_t version) : settings_(settings), version_(version) {}
@@ -28,7 +37,7 @@ class ProposalReader {
     const ObjectReader reader(file.document, file.path, kFileKeys);
     for (const auto& [name, body] : reader.members("calendars")) {
       const std::string where = fmt::format("{}: calendar \"{}\"", file.path, name);
-      proposal_.definitions.calendars[name] = Calendar::read(*body, where);
+      proposal_.definitions.calendars[name] = read_new_calendar(*body, where);
       merge(calendars_[name], *body, where);
     }
     if (reader.has("calendars") && !reader.has("system") && !reader.has("jobs")) return;
