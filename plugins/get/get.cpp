@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/leftovers.hpp"
 #include "base/text.hpp"
 #include "formats/drafts.hpp"
 #include "host/builtin.hpp"
@@ -69,6 +70,10 @@ class GetStep {
       bool found = false;
       for (const std::string& name : listing) {
         if (!matches_pattern(pattern, name)) continue;
+        if (name != pattern && is_leftover_name(name, pattern)) {
+          context_.log("passing over {}: {}", escape_bytes(name), kLeftover);
+          continue;
+        }
         if (std::ranges::find(got, name) == got.end()) {
           if (!fetch(name, [&](const Sink& sink) { return remote.download(name, sink); })) continue;
           got.push_back(name);

@@ -14,24 +14,22 @@ bool is_leftover_name(const std::string& name, std::string_view pattern) {
     const char* names;
     std::string_view sign;
   };
-  // A table may well be called "part", so that counts only after another extension.
-  constexpr std::array<Kind, 9> kKinds{{{"~$*", "~"},
+  // Data may well be called ACCT.20240601.part or ACCT.DAT.PART, so only the tools' own spelling counts.
+  constexpr std::array<Kind, 8> kKinds{{{"~$*", "~"},
                                         {"*~", "~"},
                                         {"#*#", "#"},
-                                        {"*.*.part", ".part"},
-                                        {"*.*.partial", ".part"},
+                                        {"*.*[A-Za-z].part", ".part"},
                                         {"*.filepart", "filepart"},
                                         {"*.crdownload", "crdownload"},
-                                        {"thumbs.db", "thumbs"},
-                                        {"desktop.ini", "desktop"}}};
+                                        {"Thumbs.db", "thumbs"},
+                                        {"[Dd]esktop.ini", "desktop"}}};
   return std::ranges::any_of(kKinds, [&](const Kind& kind) {
-    return ::fnmatch(kind.names, name.c_str(), FNM_CASEFOLD) == 0 &&
-           to_lower(pattern).find(kind.sign) == std::string::npos;
+    return ::fnmatch(kind.names, name.c_str(), 0) == 0 && to_lower(pattern).find(kind.sign) == std::string::npos;
   });
 }
 
 bool is_leftover(const fs::path& file, std::string_view pattern) {
-  const std::string ending = to_lower(file.extension().native());
+  const std::string ending = file.extension();
   std::error_code absent;
   return is_leftover_name(file.filename(), pattern) ||
          ((ending == ".bak" || ending == ".orig") && !to_lower(pattern).ends_with(ending) &&

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "data_commands/printing.hpp"
 #include "data_commands/session.hpp"
+#include "warehouse/sql_hint.hpp"
 #include "warehouse/sql_text.hpp"
 
 namespace etl::data {
@@ -44,8 +45,10 @@ int etl_sql_command(const etl::Invocation& invocation) {
     try {
       run_statement(*connection, *statement, parameters, invocation.json);
     } catch (const Error& error) {
-      if (statements.size() == 1) throw;
-      fail("line {}: {}: {}", statement->line, statement->summary(), error.what());
+      const std::string hint = lookalike_hint(*statement, syntax_of(*connection));
+      if (statements.size() > 1) fail("line {}: {}: {}{}", statement->line, statement->summary(), error.what(), hint);
+      if (hint.empty()) throw;
+      fail("{}{}", error.what(), hint);
     }
   }
   if (together) connection->commit();

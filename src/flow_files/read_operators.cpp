@@ -12,6 +12,7 @@
 #include "flow_files/sheet_reader.hpp"
 #include "flow_files/xml_reader.hpp"
 #include "formats/encoding.hpp"
+#include "host/step_context.hpp"
 #include "rows/moments.hpp"
 
 namespace etl::flow {
@@ -172,9 +173,10 @@ class ListFiles final : public Operator {
     std::error_code code;
     for (fs::recursive_directory_iterator at(folder, code); !code && at != fs::end(at); at.increment(code)) {
       if (!descends_) at.disable_recursion_pending();
-      if (at->is_regular_file() && ::fnmatch(name.c_str(), at->path().filename().c_str(), FNM_PERIOD) == 0 &&
-          !is_leftover(at->path(), name)) {
-        paths.push_back(at->path());
+      if (at->is_regular_file() && ::fnmatch(name.c_str(), at->path().filename().c_str(), FNM_PERIOD) == 0) {
+        is_leftover(at->path(), name)
+            ? context_.session.step.log("passing over {}: {}", escape_bytes(at->path().native()), kLeftover)
+            : paths.push_back(at->path());
       }
     }
     if (code) fail("cannot list {}: {}", folder.native(), code.message());

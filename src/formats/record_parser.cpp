@@ -45,14 +45,15 @@ void RecordParser::refuse_heading(std::vector<std::string> names) {
 // A quick look at one byte, since every record is asked.
 inline bool RecordParser::may_be_heading(const std::string_view* fields) const {
   const std::string_view field = fields[first_named_];
-  return !heading_.empty() && !field.empty() && ((field[0] ^ heading_[first_named_][0]) & ~0x20) == 0 &&
-         field.size() == heading_[first_named_].size();
+  if (heading_.empty() || field.empty()) return false;
+  const std::string& name = heading_[first_named_];
+  return field[0] == ' ' || (((field[0] ^ name[0]) & ~0x20) == 0 && field.size() == name.size());
 }
 
 bool RecordParser::is_heading(const std::string_view* fields, std::size_t count) const {
   return count >= heading_.size() && may_be_heading(fields) &&
          std::equal(heading_.begin(), heading_.end(), fields, [](const std::string& name, std::string_view field) {
-           return name.empty() || name == to_lower(trim(field));
+           return name.empty() || (name.size() == trim(field).size() && name == to_lower(trim(field)));
          });
 }
 
@@ -142,13 +143,15 @@ std::optional<RecordParser::Flaw> RecordParser::find_flaw(const std::string_view
   if (format_.empty_rows != EmptyRows::Load && std::all_of(fields, fields + count, is_null)) {
     return Flaw{"empty", R"(every field is empty; "empty_rows" says whether to "skip" or "load" such a row)"};
   }
-  // With as many fields as one record has, and more than one, the line cannot be two records.
-  if ((count != width || width == 1) && has_lone_return(fields, count)) return Flaw{"fields", std::string(kLoneReturn)};
+  // With just the fields of one record, the line could be two only if they are very few.
+  const bool trailing = count == width + 1 && is_null(fields[width]);
+  const bool one_record = trailing ? width > 2 || !format_.widths.empty() : count == width && width > 1;
+  if (!one_record && has_lone_return(fields, count)) return Flaw{"fields", std::string(kLoneReturn)};
   if (is_heading(fields, count)) {
     return Flaw{"header", format_.header ? "it repeats the header, as where files were joined; send them one by one"
                                          : R"(it has the columns' names, not values; is "header": true missing?)"};
   }
-  if (count == width || (count == width + 1 && is_null(fields[width]))) return std::nullopt;
+  if (count == width || trailing) return std::nullopt;
   if (count > kMaxFields + 1) return Flaw{"fields", fmt::format("has more fields than the limit of {}", kMaxFields)};
   if (!format_.widths.empty()) {
     return Flaw{"fields", fmt::format("the line is longer than the {} bytes of its \"widths\"",

@@ -88,10 +88,8 @@ Digest digest_file(const fs::path& path, std::int64_t stated_records, bool sync)
   });
   const XXH128_hash_t hash = XXH3_128bits_digest(&state);
   digest.hash = fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
-  const bool has_line_feed = digest.lines > 0;
   digest.lines += last == '\n' ? 0 : 1;
-  if (stated_records >= 0 && !digest.compressed &&
-      (wide || !has_line_feed || last == kCtrlZ || digest.lines > stated_records))
+  if (stated_records >= 0 && !digest.compressed && (wide || digest.lines != stated_records))
     digest.lines = recount_lines(file, path, U'\n', stated_records);
   if (sync) sync_fd(file.get(), path);
   return digest;

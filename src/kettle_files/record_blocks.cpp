@@ -52,7 +52,9 @@ void RecordBlocks::settle_returns(std::string& text) const {
   const std::string& enclosure = dialect_.enclosure;
   bool enclosed = false;
   for (std::size_t at = 0, checked = 0; at < all.size(); ++at) {
-    if (!enclosure.empty() && all.substr(at).starts_with(enclosure)) {
+    if (const std::size_t escaped = dialect_.escaped_size(all, at); escaped > 0) {
+      at += dialect_.escape.size() + escaped - 1;
+    } else if (!enclosure.empty() && all.substr(at).starts_with(enclosure)) {
       const std::string_view before = all.substr(0, at);
       enclosed = !enclosed && (at == 0 || before.ends_with('\n') || before.ends_with(dialect_.separator) ||
                                before.ends_with(enclosure));

@@ -104,7 +104,7 @@ class TextCutter {
     };
     bool goes_on = false;
     while (!ends()) {
-      if (const std::size_t size = escaped_size(at); size > 0) {
+      if (const std::size_t size = dialect_.escaped_size(text_, at); size > 0) {
         at += dialect_.escape.size();
         copy(size);
       } else if (enclosed && stands_at(text_, at, enclosure)) {
@@ -121,15 +121,6 @@ class TextCutter {
     field_end(at);
     if (goes_on && std::string_view(begin, out).ends_with(enclosure)) out -= enclosure.size();
     return {begin, out};
-  }
-
-  // Of what the escape at this place protects; 0 if there is none.
-  std::size_t escaped_size(std::size_t at) const {
-    if (!stands_at(text_, at, dialect_.escape) || dialect_.escape == dialect_.enclosure) return 0;
-    for (const std::string* special : {&dialect_.enclosure, &dialect_.separator, &dialect_.escape}) {
-      if (stands_at(text_, at + dialect_.escape.size(), *special)) return special->size();
-    }
-    return 0;
   }
 
   void cut_slots() {
@@ -160,6 +151,14 @@ class TextCutter {
 };
 
 }  // namespace
+
+std::size_t TextDialect::escaped_size(std::string_view text, std::size_t at) const {
+  if (!stands_at(text, at, escape) || escape == enclosure || at + escape.size() == text.size()) return 0;
+  for (const std::string* special : {&enclosure, &separator, &escape}) {
+    if (stands_at(text, at + escape.size(), *special)) return special->size();
+  }
+  return 0;
+}
 
 std::size_t TextDialect::whole_records(std::string_view text) const {
   text = text.substr(0, text.rfind('\n') + 1);

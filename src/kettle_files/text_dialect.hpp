@@ -30,6 +30,8 @@ struct TextDialect {
   std::vector<Slot> slots;        // if there are any, lines are cut, not split
   std::string slot_encoding;      // if given, slots count its bytes, not characters
 
+  // Of what the escape at this place protects; 0 if there is none.
+  std::size_t escaped_size(std::string_view text, std::size_t at) const;
   // How much of the text is whole records.
   std::size_t whole_records(std::string_view text) const;
 };

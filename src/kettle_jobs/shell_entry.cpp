@@ -43,7 +43,6 @@ Fd prepare_inserted_script(const Entry& entry, Launch& launch) {
 // As a shell would, this takes a file that is neither a program nor starts with #! for a shell script.
 std::vector<std::string> command_for(const fs::path& file) {
   if (::access(file.c_str(), X_OK) != 0) fail_errno("cannot run {}", file.native());
-  require_unix_script(file);
   std::string head(2, '\0');
   const Fd opened(::open(file.c_str(), O_RDONLY | O_CLOEXEC));
   if (opened) read_some(opened.get(), head.data(), head.size(), file);
@@ -93,6 +92,7 @@ void run_program_once(Entry& entry, const std::vector<std::string>& arguments) {
   const int status = wait_for(pid);
   data::throw_if_cancelled();
   entry.result.exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  if (status != 0 && !script) require_unix_script(entry.path("filename"));
   if (status != 0) fail("the script {}", describe_exit(status));
 }
 

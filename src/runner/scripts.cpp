@@ -24,7 +24,8 @@ Scripts::Scripts(const WorkOrder& order)
     fail("the job has no \"steps\", and {} has no script {}*.pl or {}*.sh", order.scripts, prefix, prefix);
   }
   const auto add = [&](std::string_view name) {
-    if (!name.ends_with(".pl")) require_unix_script(fs::path(order.scripts) / name);
+    const ScriptFlaw flaw = name.ends_with(".pl") ? ScriptFlaw() : script_flaw(fs::path(order.scripts) / name);
+    if (flaw.fatal && name != kMergeScript) throw Error(flaw.message);
     steps_.push_back({.number = static_cast<int>(steps_.size()) + 1,
                       .name = std::string(name),
                       .idempotent = order.scripts_idempotent});
@@ -65,6 +66,11 @@ std::vector<std::string> Scripts::command(const OrderedStep& step) const {
   if (step.name.ends_with(".pl")) return {"perl", path, order_.listing};
   // Only a shell runs a script that has no #! line. It parses none of the arguments.
   std::vector<std::string> argv{"/bin/sh", "-c", R"(exec "$0" "$@")", path};
+  // It may run all the same, so its log only names the cause of what may follow.
+  if (const ScriptFlaw flaw = script_flaw(path); !flaw.message.empty()) {
+    argv[2] = R"(printf '%s\n' "$1" >&2; shift; exec "$0" "$@")";
+    argv.push_back(flaw.message);
+  }
   if (step.name == kMergeScript) {
     argv.push_back(order_.listing);
     return argv;

@@ -5,8 +5,6 @@
 
 #include <algorithm>
 
-#include "base/leftovers.hpp"
-
 namespace etl::transfer {
 
 bool receive_file(const fs::path& path, const std::function<bool(const Sink&)>& fetch) {
@@ -33,8 +31,7 @@ bool same_content(const fs::path& left, const fs::path& right) {
 bool is_pattern(std::string_view text) { return text.find_first_of("*?[") != std::string_view::npos; }
 
 bool matches_pattern(const std::string& pattern, const std::string& name) {
-  return pattern == name ||
-         (::fnmatch(pattern.c_str(), name.c_str(), FNM_PERIOD) == 0 && !is_leftover_name(name, pattern));
+  return pattern == name || ::fnmatch(pattern.c_str(), name.c_str(), FNM_PERIOD) == 0;
 }
 
 std::vector<fs::path> matching_files(const fs::path& pattern) {

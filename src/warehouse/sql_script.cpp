@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "formats/encoding.hpp"
 #include "rows/values.hpp"
+#include "warehouse/sql_hint.hpp"
 #include "warehouse/sql_tokens.hpp"
 
 namespace etl::data {
@@ -34,10 +35,14 @@ void refuse_hidden_faults(std::string_view text, std::size_t at, const Token& to
     fail("line {}: a CR stands alone in a comment, which would hide what follows; save it with one kind of line end",
          line_in(text, at));
   }
-  // These two read full-width spaces and punctuation as the ASCII ones.
+  // These two read such spaces as the ASCII one.
   if (token.sort != Token::Sort::Word || is_one_of(dialect.name, {"oracle", "sqlserver"})) return;
-  if (const Lookalike* found = find_lookalike(token.text))
-    fail("line {}: outside quotes there is {}", line_in(text, at), found->advice());
+  const Lookalike* found = find_lookalike(token.text);
+  if (found == nullptr || !trim(found->meant).empty()) return;
+  // Joined to the next word, one of these would be the table's alias, and the statement would take every row.
+  const std::string before = to_upper(token.text.substr(0, token.text.find(found->bytes)));
+  if (is_one_of(before, {"WHERE", "LIMIT", "HAVING", "GROUP", "ORDER"}))
+    fail("line {}: after {} there is {}", line_in(text, at), before, found->advice());
 }
 
 // Empty at the end. Comments are passed over.
@@ -121,6 +126,22 @@ class Nesting {
 };
 
 }  // namespace
+
+std::string lookalike_hint(const Statement& statement, const Syntax& syntax) {
+  // The connection may be in no state to be asked.
+  const Syntax plain{syntax.dialect, [&] { return syntax.dialect.mysql_text; }};
+  try {
+    for (std::size_t at = 0; at < statement.text.size();) {
+      const Token token = token_at(statement.text, at, plain);
+      at += token.text.size();
+      const Lookalike* found = token.sort == Token::Sort::Word ? find_lookalike(token.text) : nullptr;
+      if (found != nullptr) return "; outside quotes there is " + found->advice();
+    }
+  } catch (const Error&) {
+    return "";
+  }
+  return "";
+}
 
 bool Statement::begins_transaction() const {
   const std::string_view second = word_at(*this, 1);

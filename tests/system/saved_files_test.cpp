@@ -43,7 +43,7 @@ TEST(SavedFiles, AWaitNamesTheFileThatWasNearlyListed) {
   }
 }
 
-TEST(SavedFiles, AShellScriptWithWindowsLineEndsIsRefusedBeforeAnyRuns) {
+TEST(SavedFiles, AShellScriptFromWindowsIsRefusedIfItCannotStartAndElseNoted) {
   LiveSite site;
   const auto script = [&](const std::string& name, const std::string& text) {
     const fs::path path = site.home().app() / "T" / name;
@@ -52,15 +52,16 @@ TEST(SavedFiles, AShellScriptWithWindowsLineEndsIsRefusedBeforeAnyRuns) {
     fs::permissions(path, fs::perms::owner_all);
   };
   script("A/bin/a0100.sh", "touch ran\n");
-  script("A/bin/a0200.sh", "touch ran\r\n");
-  script("B/bin/b0100.sh", "\uFEFF#!/bin/bash\ntouch ran\n");
+  script("A/bin/a0200.sh", "#!/bin/sh\r\ntouch ran\r\n");
+  script("B/bin/b0200.sh", "\uFEFF#!/bin/sh\necho ran for $1\n");
   site.apply(R"({"name": "A"}, {"name": "B"})");
   site.up();
-  for (const auto& [job, cause] : {std::pair("A", "a0200.sh ends its lines with CRLF"), {"B", "a byte order mark"}}) {
-    site.ctl({"run", "T." + std::string(job), "--date", "2024-06-03"});
-    EXPECT_EQ(site.wait(job, "2024-06-03"), 1);
-    EXPECT_THAT(site.why(job, "2024-06-03"), HasSubstr(cause));
-  }
+  for (const char* job : {"T.A", "T.B"}) site.ctl({"run", job, "--date", "2024-06-03"});
+  EXPECT_EQ(site.wait("A", "2024-06-03"), 1);
+  EXPECT_THAT(site.why("A", "2024-06-03"), HasSubstr("a0200.sh ends its lines with CRLF"));
+  EXPECT_EQ(site.wait("B", "2024-06-03"), 0);
+  EXPECT_THAT(site.ctl({"logs", "T.B", "--date", "2024-06-03"}),
+              testing::AllOf(HasSubstr("a byte order mark"), HasSubstr("ran for 2024-06-03")));
   EXPECT_FALSE(fs::exists(site.home().root() / "ran"));
 }
 

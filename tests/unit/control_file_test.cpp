@@ -65,6 +65,7 @@ TEST(Digest, CountsTheSameLinesHoweverTheyWereSaved) {
     for (const std::int64_t stated : {2, 3, 5})
       EXPECT_EQ(digest_file(folder.write("f", bytes), stated, false).lines, 3) << form << ", stated " << stated;
   }
+  EXPECT_EQ(digest_file(folder.write("f", "ab\rcd\ref"), 1, false).lines, 1);
 }
 
 TEST(Digest, CountsLinesAcrossBlocksAndLeavesOutBlankOnesOnlyIfNeedBe) {

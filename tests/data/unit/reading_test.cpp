@@ -134,6 +134,8 @@ TEST(Reading, ReturnsEndTheLinesOfAFileLargerThanARecordMayBe) {
 TEST(Reading, AReturnAmongLineFeedsIsAValueOnlyWhereItCannotEndALine) {
   EXPECT_THAT(read("1|a\rb\n2|c\r3|\n", 2), ElementsAre("<1><a\rb>", "fields at 2: 2|c\r3|"));
   EXPECT_THAT(read("a\rb\n\"c\rd\"\n", 1, kCsv), ElementsAre("<c\rd>", "fields at 1: a\rb"));
+  EXPECT_THAT(read("x|a\rb|m|\n", 3), ElementsAre("<x><a\rb><m>"));
+  EXPECT_THAT(read("1a\rb\n", 2, R"("format": "fixed", "widths": [1, 3])"), ElementsAre("<1><a\rb>"));
   for (const char* options : {R"("header": true)", R"("skip_rows": 1)"})
     EXPECT_THAT(read("id\r1\r2\r\n", 1, options), ElementsAre(HasSubstr("f line 1: a CR stands alone")));
 }
@@ -141,6 +143,7 @@ TEST(Reading, AReturnAmongLineFeedsIsAValueOnlyWhereItCannotEndALine) {
 TEST(Reading, AHeaderThatComesAgainIsNoRow) {
   EXPECT_THAT(read("id|v\n1|a\nID|V\nid|b\n", 2, R"("header": true)"),
               ElementsAre("<1><a>", "<id><b>", "header at 3: ID|V"));
+  EXPECT_THAT(read("a|b\n a| b\n", 2, R"("header": true)"), ElementsAre("header at 2:  a| b"));
   EXPECT_THAT(read("id\nid\n", 1, R"("header": true)"), ElementsAre("<id>"));
 }
 

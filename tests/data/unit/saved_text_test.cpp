@@ -11,6 +11,7 @@
 #include "ice_code/logon_line.hpp"
 #include "support/saved_forms.hpp"
 #include "support/temp_folder.hpp"
+#include "warehouse/sql_hint.hpp"
 #include "warehouse/sql_text.hpp"
 
 namespace etl::data {
@@ -77,9 +78,11 @@ TEST(SavedText, JsonNamesACharacterThatOnlyLooksRight) {
 
 TEST(SavedText, SqlRefusesWhatWouldPassForANameOrAComment) {
   EXPECT_THAT(split_sql("SELECT 1;\nDELETE FROM t WHERE\u00A0old", "postgresql"),
-              HasSubstr("line 2: outside quotes there is a no-break space"));
-  EXPECT_THAT(split_sql("SELECT 1 ，b FROM t"), HasSubstr("a full-width comma (，); write ,"));
-  EXPECT_THAT(split_sql("SELECT a ‘b’ FROM t"), HasSubstr("a curly quote"));
+              HasSubstr("line 2: after WHERE there is a no-break space"));
+  EXPECT_EQ(split_sql("SELECT 1 AS 金额：元, 2 AS a\u3000b"), "<SELECT 1 AS 金额：元, 2 AS a\u3000b>");
+  const Syntax syntax{find_dialect("sqlite"), [] { return false; }};
+  EXPECT_THAT(lookalike_hint({"SELECT '“' ，b"}, syntax), HasSubstr("a full-width comma (，); write ,"));
+  EXPECT_EQ(lookalike_hint({"SELECT '“' /* ， */"}, syntax), "");
   EXPECT_THAT(split_sql("SELECT 1;\n-- first\rDELETE FROM t;\n"), HasSubstr("line 2: a CR stands alone in a comment"));
   EXPECT_EQ(split_sql("SELECT '，' AS 金额（元）, \"a　b\" -- “c”\n"), "<SELECT '，' AS 金额（元）, \"a　b\">");
   EXPECT_EQ(split_sql("SELECT a，b FROM t", "oracle"), "<SELECT a，b FROM t>");
@@ -98,9 +101,10 @@ TEST(SavedText, GoAndSlashLinesEndStatementsButNotNamesOrDivisions) {
 }
 
 TEST(Leftovers, ArePassedOverUnlessThePatternAsksForThem) {
-  for (const char* name : {"~$a.xlsx", "a.csv~", "#a.csv#", "a.csv.part", "a.csv.FILEPART", "Thumbs.db"})
+  for (const char* name : {"~$a.xlsx", "a.csv~", "#a.csv#", "a.csv.part", "a.csv.filepart", "Thumbs.db"})
     EXPECT_TRUE(is_leftover_name(name, "*")) << name;
-  for (const char* name : {"a.csv", "tpch.part", "a.csv.part1", "db.20240601.bak"})
+  for (const char* name :
+       {"a.csv", "tpch.part", "a.csv.part1", "db.20240601.bak", "A.20240601.PARTIAL", "a.20240601.part", "A.DAT.PART"})
     EXPECT_FALSE(is_leftover_name(name, "*")) << name;
   EXPECT_FALSE(is_leftover_name("a.csv.part", "*.part"));
   const test::TempFolder folder;
