@@ -13,7 +13,8 @@
 namespace etl::flow {
 namespace {
 
-std::vector<fs::path> matching_paths(const fs::path& folder, const std::string& pattern) {
+std::vector<fs::path> matching_paths(const Context& context, const std::string& pattern) {
+  const fs::path& folder = context.folder;
   if (fs::exists(folder / pattern)) return {folder / pattern};
   // The folder's own name is no pattern.
   std::string literal;
@@ -23,7 +24,10 @@ std::vector<fs::path> matching_paths(const fs::path& folder, const std::string& 
   std::vector<fs::path> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
   ::globfree(&found);
   std::erase_if(paths, [&](const fs::path& path) {
-    return fs::is_directory(path) || is_leftover(path, fs::path(pattern).filename().native());
+    const bool leftover = is_leftover(path, fs::path(pattern).filename().native());
+    if (leftover && !context.checking())
+      context.session.step.log("passing over {}: {}", escape_bytes(path.native()), kLeftover);
+    return leftover || fs::is_directory(path);
   });
   return paths;
 }
@@ -53,7 +57,7 @@ std::vector<ChosenFile> FileChoice::files(const Context& context) const {
     return files;
   }
   for (const std::string& pattern : patterns_) {
-    const std::vector<fs::path> paths = matching_paths(context.folder, context.expand(pattern));
+    const std::vector<fs::path> paths = matching_paths(context, context.expand(pattern));
     if (paths.empty()) lacks_files(context, "there is no file " + context.path(pattern).native());
     for (const fs::path& path : paths) files.push_back({path});
   }
