@@ -3,6 +3,7 @@
 #include "base/object_reader.hpp"
 #include "base/text.hpp"
 #include "host/statement_counts.hpp"
+#include "warehouse/sql_hint.hpp"
 #include "warehouse/table.hpp"
 
 namespace etl::data {
@@ -75,6 +76,7 @@ Counts UserSql::run(StepContext& context) const {
   Connection& connection = context.warehouse();
   const Syntax syntax = syntax_of(connection);
   std::string place = origin_;
+  std::optional<Statement> running;
   try {
     vet(text_, syntax, in_transaction_, &context.parameters);
     if (!in_transaction_) context.leave_transaction();
@@ -85,6 +87,7 @@ Counts UserSql::run(StepContext& context) const {
         own_transaction = statement->begins_transaction();
       }
       place = fmt::format("{} line {}: {}", origin_, statement->line, statement->summary());
+      running = statement;
       const Millis start = steady_clock();
       const std::string sql = render_sql(statement->text, syntax, context.parameters);
       const std::int64_t rows = connection.execute(sql);
@@ -98,9 +101,10 @@ Counts UserSql::run(StepContext& context) const {
         context.ledger->record_delete(sql);
     }
     place = origin_;
+    running.reset();
     if (own_transaction) fail("it begins a transaction and never commits it");
   } catch (const Error& error) {
-    fail("{}: {}", place, error.what());
+    fail("{}: {}{}", place, error.what(), running ? lookalike_hint(*running, syntax) : "");
   }
   return counts;
 }
