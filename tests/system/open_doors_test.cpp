@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <csignal>
+
 #include "rig/live_site.hpp"
 
 namespace etl::test {
@@ -11,10 +13,13 @@ namespace {
 
 TEST(OpenDoors, AReaderWhoCannotWriteSeesTheStoreAfterACleanStop) {
   if (::geteuid() != 0) GTEST_SKIP() << "only root can become another user";
-  LiveSite site;
+  const LiveSite site;
   site.apply(R"({"name": "A", "steps": [{"command": ["true"]}]})");
-  site.up();
-  site.down();
+  // Alone, so that it is the last to close the store.
+  const pid_t master =
+      spawn({.argv = {program("etlmaster"), "--home", site.home().root()}, .environment = site.environment});
+  ASSERT_EQ(::kill(site.pid_of("etlmaster"), SIGTERM), 0);
+  ASSERT_EQ(wait_for(master), 0);
   // Root without its privileges, with the owner's right to write taken away.
   const fs::path var = site.home().store_file().parent_path();
   ASSERT_EQ(run_program({.argv = {"chmod", "-R", "a-w", var}}).exit_code, 0);
