@@ -47,11 +47,11 @@ AppendVerdict judge_by_files(const StepContext& context, const Table& table, con
   if (began_empty) return {};
   if (!unknown && !fingerprint.empty() && before->fingerprint == fingerprint) {
     // Passing over the input would lose it.
-    if (const std::int64_t deleted = context.ledger->deleted_after(before->generation); deleted >= before->rows) {
+    if (context.ledger->deleted_after(before->generation, table.name)) {
       fail(
-          "{} was appended to for {} before, but the job's SQL has since deleted {}, which may be those. Declare a "
-          "\"date_column\", by which the load finds and replaces its own rows, and rerun",
-          table.name, context.date().iso(), counted(deleted, "row"));
+          "{} was appended to for {} before, but the job's SQL has since deleted rows from it, which may be those. "
+          "Declare a \"date_column\", by which the load finds and replaces its own rows, and rerun",
+          table.name, context.date().iso());
     }
     return {.already_loaded = before->rows};
   }
