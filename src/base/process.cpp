@@ -6,6 +6,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <poll.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <csignal>
 #include <cstring>
 
@@ -33,6 +36,25 @@ std::vector<std::string> environment_with(const std::map<std::string, std::strin
   }
   for (const auto& [name, value] : added) entries.push_back(name + "=" + value);
   return entries;
+}
+
+// The output is held in memory, which a program that prints without end would use up.
+void watch_output(pid_t pid, const std::string& program, const Fd& out, const Fd& err) {
+  constexpr off_t kLongestOutput = off_t{256} << 20;
+  constexpr int kGlance = 20;
+  const Fd process(static_cast<int>(::syscall(SYS_pidfd_open, pid, 0)));
+  const auto too_long = [](const Fd& file) {
+    struct stat status{};
+    return ::fstat(file.get(), &status) == 0 && status.st_size > kLongestOutput;
+  };
+  for (pollfd ended{.fd = process.get(), .events = POLLIN}; !too_long(out) && !too_long(err);) {
+    if (!process || ::poll(&ended, 1, kGlance) > 0) return;
+  }
+  // Its children may hold the files too.
+  for (const Fd* file : {&out, &err}) ::fcntl(file->get(), F_ADD_SEALS, F_SEAL_GROW);
+  ::kill(pid, SIGKILL);
+  wait_for(pid);
+  fail("{} printed more than the limit of {} MiB", program, kLongestOutput >> 20);
 }
 
 }  // namespace
@@ -86,7 +108,7 @@ std::string describe_exit(int status) {
 }
 
 Fd memory_file(std::string_view content) {
-  Fd file(::memfd_create("etlauto", MFD_CLOEXEC));
+  Fd file(::memfd_create("etlauto", MFD_CLOEXEC | MFD_ALLOW_SEALING));
   if (!file) fail_errno("cannot create a file in memory");
   write_all(file.get(), content, "memory");
   ::lseek(file.get(), 0, SEEK_SET);
@@ -103,7 +125,9 @@ Finished run_program(Launch launch, std::string_view input) {
   const Fd out = memory_file();
   const Fd err = memory_file();
   launch.descriptors.insert({{0, in.get()}, {1, out.get()}, {2, err.get()}});
-  const int status = wait_for(spawn(launch));
+  const pid_t pid = spawn(launch);
+  watch_output(pid, launch.argv[0], out, err);
+  const int status = wait_for(pid);
   const int exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
   return {status, exit_code, read_memory_file(out), read_memory_file(err)};
 }
