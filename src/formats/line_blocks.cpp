@@ -143,7 +143,7 @@ void LineBlocks::end_last_line() {
 }
 
 bool LineBlocks::next() {
-  std::memmove(buffer_.data(), buffer_.data() + resume_, filled_ - resume_);
+  if (resume_ > 0) std::memmove(buffer_.data(), buffer_.data() + resume_, filled_ - resume_);
   filled_ -= resume_;
   resume_ = 0;
   first_line_ = next_line_;
