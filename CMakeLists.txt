@@ -4,6 +4,11 @@ project(etlauto VERSION 0.2.0 LANGUAGES C CXX)
 include(cmake/Toolchain.cmake)
 include(cmake/Targets.cmake)
 
+if(ETL_FUZZ)
+  include(tests/fuzz/Fuzzers.cmake)
+  return()
+endif()
+
 # Shared by both planes.
 etl_library(base fmt::fmt nlohmann_json::nlohmann_json)
 etl_library(home etl_base)
@@ -23,7 +28,7 @@ include(cmake/Kettle.cmake)
 include(cmake/Lineage.cmake)
 include(cmake/Install.cmake)
 
-file(GLOB layered_sources src/*/*.?pp)
+file(GLOB layered_sources src/*/*.?pp plugins/*/*.?pp daemons/*.?pp include/*/*.h*)
 add_custom_command(OUTPUT layers.checked DEPENDS cmake/Layers.cmake ${layered_sources}
                    COMMAND ${CMAKE_COMMAND} -P ${PROJECT_SOURCE_DIR}/cmake/Layers.cmake
                    COMMAND ${CMAKE_COMMAND} -E touch layers.checked
