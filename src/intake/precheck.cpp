@@ -1,5 +1,8 @@
 #include "intake/precheck.hpp"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <csignal>
 
@@ -13,6 +16,19 @@ namespace {
 constexpr std::size_t kMostTrials = 4;
 constexpr Millis kTryAgainAfter = 5 * kSecond;
 
+// Senders must be able to write to it. By the umask, since under systemd chmod could not keep the setgid bit.
+void make_folder_like(const fs::path& folder, const fs::path& model) {
+  struct stat status{};
+  if (fs::exists(folder) || ::stat(model.c_str(), &status) != 0) return;
+  make_folders_durably((folder / "").parent_path().parent_path());
+  const mode_t mask = ::umask(~status.st_mode & 0777);
+  make_folders_durably(folder);
+  ::umask(mask);
+  // EPERM is for a group that we are not in.
+  if (::chown(folder.c_str(), static_cast<uid_t>(-1), status.st_gid) != 0 && errno != EPERM)
+    fail_errno("cannot set the group of {}", folder.native());
+}
+
 }  // namespace
 
 std::unique_ptr<Precheck> Precheck::if_wanted(Daemon& daemon, MasterClient& master, Timer& timer) {
@@ -23,6 +39,7 @@ std::unique_ptr<Precheck> Precheck::if_wanted(Daemon& daemon, MasterClient& mast
   const fs::path landing = home.root() / given;
   const fs::path errors = home.root() / (given_errors.empty() ? "DATA/fail/precheck" : given_errors);
   const fs::path receive = home.area(Area::Receive);
+  make_folder_like(landing, receive);
   for (const fs::path& folder : {landing, errors, receive}) make_folders_durably(folder);
   if (mount_of(landing) != mount_of(receive) || mount_of(errors) != mount_of(receive))
     fail("AUTO_DATA_PRD and AUTO_DATA_ERR must be on the file system of {}, so that a move is a single rename",

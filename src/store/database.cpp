@@ -16,6 +16,9 @@ Database::Database(const fs::path& file, Access access) : file_(file) {
     throw StoreError(fmt::format("{}: {}", file.native(), sqlite3_errstr(code)));
   }
   sqlite3_busy_timeout(handle_, kLockWaitMillis);
+  // Someone who may not write to the folder can read only while the log's files are there. Drafts are renamed alone.
+  int keep_log = file.filename() == "store.db" ? 1 : 0;
+  sqlite3_file_control(handle_, "main", SQLITE_FCNTL_PERSIST_WAL, &keep_log);
 }
 
 Database::~Database() {
