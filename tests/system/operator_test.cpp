@@ -153,7 +153,7 @@ TEST_F(Operator, ARunRecordsItsVersionAndAnExportAppliesWithoutChanges) {
 
   const fs::path out = site.scratch().path() / "out";
   site.ctl({"jobs", "export", out / "now"});
-  EXPECT_EQ(read_file(out / "now/T/sql/a.sql"), "SELECT 1;\r\n");
+  EXPECT_EQ(read_file(out / "now/T/sql/a.sql"), "SELECT 1;\n");
   EXPECT_THAT(site.json({"apply", out / "now"})["changes"], SizeIs(0));
   site.ctl({"jobs", "export", out / "then", "--version", "1"});
   EXPECT_THAT(site.json({"apply", out / "then"})["changes"], SizeIs(3));

@@ -70,9 +70,10 @@ TEST_F(Steps, AStepOutsideTheWarehouseIsNeverRepeatedUnasked) {
   for (int attempt = 0; attempt < 2; ++attempt) EXPECT_EQ(run(step).summary(), "1 lines");
   EXPECT_EQ(read_file(trace), "20240531 a file unknown\n20240531 a file unknown\n");
   EXPECT_FALSE(fs::exists(home.warehouse_file()));
-  Json order = Json::parse(R"({"home_id": "home-1", "runs": [{"job": "SYS.JOB1", "date": "2024-06-01"}]})");
+  Json order = Json::parse(R"({"home_id": "home-1", "runs": [{"job": "SYS.JOB1", "date": "2024-06-01"}],
+                               "generation_limit": 100, "left_out": {}})");
   order["home"] = home.root().native();
-  EXPECT_EQ(StepProcess("forget", order).answer(), "{\"problems\":[],\"removed\":1}\n");
+  EXPECT_EQ(StepProcess("forget", order).answer(), "{\"problems\":{},\"removed\":1}\n");
 }
 
 TEST_F(Steps, APluginCannotCommitOrWriteWhatDoesNotFit) {
