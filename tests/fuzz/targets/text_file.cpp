@@ -54,7 +54,7 @@ FileFormat format_by_switches(Switches on, std::size_t width) {
   }
   format.header = on['h'];
   format.skip_rows = on['s'] ? 2 : 0;
-  if (on['n']) format.null_text = "\\N";
+  if (on['n']) format.null_text = format.encoding == "shift_jis" ? "¥N" : "\\N";
   format.empty_rows = on['k'] ? data::EmptyRows::Skip : on['r'] ? data::EmptyRows::Reject : data::EmptyRows::Load;
   if (on['d']) format.notation = {',', '.', "DD/MM/YYYY", "HHMISS", "DD/MM/YYYY HH:MI"};
   return format;
