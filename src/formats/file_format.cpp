@@ -59,6 +59,18 @@ std::vector<std::size_t> read_widths(const ObjectReader& options) {
   return widths;
 }
 
+// Shift_JIS reads the byte of a backslash as a yen sign, so that no field would ever match.
+std::string read_null_text(const ObjectReader& options, const std::string& encoding_name) {
+  std::string text = options.required_text("null");
+  Encoding encoding(encoding_name);
+  const auto bytes = encoding.encode(text);
+  if (std::string back; bytes && encoding.decode(*bytes, back) && back != text) {
+    options.reject("null", fmt::format("would be read as {} in {}; write that, or name another encoding, such as cp932",
+                                       shown(back), encoding_name));
+  }
+  return text;
+}
+
 }  // namespace
 
 std::vector<std::string_view> format_keys() {
@@ -92,7 +104,7 @@ FileFormat read_file_format(const ObjectReader& options, const std::string& defa
   }
   format.header = options.flag("header");
   format.skip_rows = options.integer("skip_rows", 0, 0, 1'000'000);
-  if (options.has("null")) format.null_text = options.required_text("null");
+  if (options.has("null")) format.null_text = read_null_text(options, format.encoding);
   // Spreadsheets save a row that was only formatted as a line of commas, which is also how a row of NULLs looks.
   format.empty_rows = csv ? EmptyRows::Reject : EmptyRows::Load;
   if (options.has("empty_rows")) {
