@@ -4,6 +4,8 @@
 #include <gtest/gtest.h>
 
 #include "api/encodings.hpp"
+#include "base/json.hpp"
+#include "base/object_reader.hpp"
 #include "expression/expression.hpp"
 #include "flow_files/compound_file.hpp"
 #include "flow_files/dbase_table.hpp"
@@ -70,6 +72,17 @@ TEST(TextFileFindings, AValueThatWouldShiftFixedFieldsIsNotWritten) {
   data::RecordSpeller speller(format, {{"a"}}, false);
   const std::string_view value = "\uFEFFx";
   EXPECT_THAT([&] { speller.add_record(&value, 1); }, ThrowsMessage<Error>(HasSubstr("byte order mark")));
+}
+
+TEST(TextFileFindings, ANullTextThatTheEncodingReadsAsAnotherIsRefused) {
+  const auto format_with = [](const char* encoding, const char* null_text) {
+    const Json options{{"null", null_text}};
+    return data::read_file_format(ObjectReader(options, "load", {"null"}), encoding);
+  };
+  EXPECT_THAT([&] { format_with("shift_jis", "\\N"); }, ThrowsMessage<Error>(HasSubstr(R"(be read as "¥N")")));
+  EXPECT_THAT(records_in("\\N|1\n", format_with("shift_jis", "¥N")), ElementsAre(""));
+  EXPECT_THAT(records_in("\\N|1\n", format_with("cp932", "\\N")), ElementsAre(""));
+  EXPECT_EQ(format_with("utf-16", "\\N").null_text, "\\N");
 }
 
 TEST(MaskFindings, AZoneCannotMoveADateOutOfTheKnownYears) {
