@@ -11,8 +11,6 @@
 namespace etl::flow {
 
 inline constexpr std::size_t kMaxNesting = 256;
-// For one value, or one record of a document that is streamed.
-inline constexpr std::size_t kMaxPartBytes = std::size_t{16} << 20;
 // For whatever has to be held whole.
 inline constexpr std::size_t kMaxHeldBytes = std::size_t{256} << 20;
 

@@ -14,8 +14,6 @@ class ObjectReader;
 
 namespace etl::data {
 
-inline constexpr std::size_t kMaxRecordBytes = std::size_t{4} << 20;
-
 // What becomes of a line that has delimiters and nothing else.
 enum class EmptyRows : std::uint8_t { Load, Skip, Reject };
 

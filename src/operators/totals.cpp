@@ -37,7 +37,7 @@ struct CountingDistinct {
     if (kind < Kind::WideDecimal) key.assign(reinterpret_cast<const char*>(&number), sizeof number);
     if (std::ranges::find(state.first, key) != state.first.end()) return 0;
     // Either kind of container keeps up to as much room again.
-    const std::size_t held = 2 * sizeof key + cell.bytes.size();
+    const std::size_t held = 2 * sizeof(std::string) + cell.bytes.size();
     if (state.first.size() < kFew) return state.first.push_back(std::move(key)), held;
     if (!state.more) state.more = std::make_unique<boost::unordered_flat_set<std::string>>();
     return state.more->insert(std::move(key)).second ? held : 0;

@@ -10,7 +10,6 @@
 
 namespace etl::data {
 
-inline constexpr std::size_t kMaxColumns = 2000;
 inline constexpr int kMaxNarrowDigits = 18;
 inline constexpr int kAnyScale = -1;
 inline constexpr int kMicroDigits = 6;

@@ -8,6 +8,7 @@ namespace {
 constexpr std::size_t kValuesAtOnce = 512;
 
 SqliteValue stored_bytes(std::string_view bytes, int storage = SQLITE_TEXT) {
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size goes with it.
   return {.storage = storage, .size = static_cast<int>(bytes.size()), .bytes = bytes.data()};
 }
 
