@@ -37,6 +37,9 @@ fuzz_part(expression SOURCES expression/* NEEDS part_sql pcre2-8 utf8proc md)
 fuzz_part(teradata_script SOURCES teradata_script/* NEEDS part_sql)
 fuzz_part(masks SOURCES masks/* NEEDS part_rows cctz)
 fuzz_part(control_file SOURCES spool/control_file NEEDS part_base)
+fuzz_part(tables SOURCES flow_files/*workbook flow_files/compound_file flow_files/dbase_table flow_files/document
+          flow_files/escapes flow_files/xml_stream flow_files/zip_archive warehouse/cancellation
+          NEEDS part_formats part_expression expat zip)
 
 # The agent needs most of the control plane, which is built plainly to compile sooner.
 set(below part_base SQLite::SQLite3 cctz crypt md)
@@ -53,6 +56,7 @@ fuzz_part(agent SOURCES agent/desk agent/doorkeeper agent/protocol agent/request
           NEEDS part_api)
 
 fuzzer(control_file part_control_file part_encoding)
+fuzzer(binary_table part_tables)
 fuzzer(masks part_masks)
 fuzzer(text_file part_formats)
 fuzzer(teradata_script part_teradata_script)
