@@ -55,7 +55,8 @@ bool Encoding::decode(std::string_view bytes, std::string& text) {
       }
       bytes.remove_prefix(std::min(bytes.size(), newline_.size()));
     }
-    decoder_->finish(text, used);
+    // UTF-16 and UTF-32 hold nothing back, and a fresh start would take a leading U+FEFF for a byte order mark.
+    if (newline_.size() == 1) decoder_->finish(text, used);
     text.resize(used);
   } else {
     text.assign(bytes);
