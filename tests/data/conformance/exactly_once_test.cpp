@@ -209,10 +209,13 @@ TEST_P(Conformance, ForgettingRemovesOnlyTheNamedRuns) {
   run(kInsertOne);
   run(kInsertOne);
   Json order = Json::parse(
-      R"({"home_id": "home-1", "runs": [{"job": "SYS.JOB1", "date": "2024-06-01"}, {"job": "SYS.JOB2", "date": "2024-06-02"}]})");
+      R"({"home_id": "home-1", "runs": [{"job": "SYS.JOB1", "date": "2024-06-01"}, {"job": "SYS.JOB2", "date": "2024-06-02"}],
+          "generation_limit": 1, "left_out": {}})");
   order["home"] = home.root().native();
   add_connection("unused", new_database());
-  EXPECT_EQ(StepProcess("forget", order).answer(), "{\"problems\":[],\"removed\":1}\n");
+  EXPECT_EQ(StepProcess("forget", order).answer(), "{\"problems\":{},\"removed\":0}\n");
+  order["generation_limit"] = 2;
+  EXPECT_EQ(StepProcess("forget", order).answer(), "{\"problems\":{},\"removed\":1}\n");
   EXPECT_EQ(rows("SELECT job FROM etl_ledger"), Lines{"SYS.JOB2"});
 }
 
