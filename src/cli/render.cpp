@@ -190,6 +190,7 @@ std::function<void(const Json&)> renderer(const std::string& command) {
       {"accept", [](const Json& r) {
          fmt::print("accept {}: {} {} for {}\n", text(r, "control"), text(r, "action"), text(r, "job"),
                     text(r, "date"));
+         if (r["replays"] > 0) fmt::print("with {}\n", counted(r["replays"].get<std::int64_t>(), "replay"));
        }}};
   const auto found = renderers.find(command);
   return found != renderers.end() ? found->second : render_plan;

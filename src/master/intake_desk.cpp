@@ -255,10 +255,10 @@ Json IntakeDesk::accept(const Json& arguments, const Caller& caller) {
               {"job", site_.world().job(key.job).name},
               {"date", key.date},
               {"action", has_run ? "rerun" : "run"}};
-  Plan replays = plan_replay(site_.world(), key);
+  const Plan replays = plan_acceptance(site_.book(), key);
   for (const Plan::Item& item : replays.items) caller.require_system(site_.world().job(item.key.job).system);
+  result["replays"] = replays.items.size();
   if (arguments.value("dry_run", false)) return result;
-  std::erase_if(replays.items, [&](const Plan::Item& item) { return item.key == key; });
   carry_out(site_.book(), replays, {});
   take_in(std::move(delivery), verdict, true);
   return result;

@@ -24,4 +24,6 @@ bool Job::loads_overwrite() const {
 
 bool Job::steps_count_records() const { return std::ranges::any_of(steps, &Step::counts_records); }
 
+bool Job::accumulates() const { return order != Order::Any && std::ranges::any_of(steps, &Step::upserts_across_dates); }
+
 }  // namespace etl

@@ -51,6 +51,7 @@ struct Step {
   std::string mode;
   std::string from_connection;
   bool counts_records = false;
+  bool upserts_across_dates = false;
 };
 
 struct Window {
@@ -106,6 +107,8 @@ struct Job {
   // Whether running the same files under another date is harmless.
   bool loads_overwrite() const;
   bool steps_count_records() const;
+  // Each date updates what earlier ones wrote, so running an older one undoes the later ones.
+  bool accumulates() const;
 };
 
 struct System {

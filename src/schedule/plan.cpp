@@ -13,10 +13,36 @@ namespace {
 using Action = Plan::Action;
 using Actions = std::map<RunKey, Action>;
 
-// Adds each staging run whose output would not be in place when a planned run needs it.
+// Hand-written SQL of a job that keeps its dates may only add rows, so it is not repeated unasked.
+void check_replayable(const World& world, RunKey older, const std::vector<Date>& later) {
+  const Job& job = world.job(older.job);
+  const auto repeatable = [](const Step& step) {
+    return step.plugin == "load" || step.plugin == "copy" || step.plugin == "check";
+  };
+  if (!job.keeps_dates || std::ranges::all_of(job.steps, repeatable)) return;
+  fail(
+      "{} would overwrite what its later dates upserted, and their other steps are not repeated unasked. Hold the job, "
+      "rerun it from {} to {}, ask again, and release it",
+      world.label(older), later.front().iso(), later.back().iso());
+}
+
+// An older date's upsert puts old values back, so the later dates follow it.
+void add_later_upserts(const World& world, Actions& actions) {
+  for (auto oldest = actions.begin(); oldest != actions.end();) {
+    const RunKey key = oldest->first;
+    std::vector<Date> later = undone_by(world, key);
+    std::erase_if(later, [&](Date date) { return actions.contains({key.job, date}); });
+    if (!later.empty()) check_replayable(world, key, later);
+    for (const Date date : later) actions.emplace(RunKey{key.job, date}, Action::Replay);
+    oldest = actions.upper_bound({key.job, kLatestDate});
+  }
+}
+
+// Adds each run whose output would not be in place when a planned run needs it, or when all have ended.
 void add_replays(const World& world, Actions& actions) {
   for (std::size_t before = 0; before != actions.size();) {
     before = actions.size();
+    add_later_upserts(world, actions);
     std::vector<RunKey> pending;
     for (const auto& entry : actions) pending.push_back(entry.first);
     while (!pending.empty()) {
@@ -72,8 +98,18 @@ Action action_for(const World& world, RunKey key, PlanOptions options) {
   return Action::Run;
 }
 
+// A running date cannot be planned to run again.
+void check_no_later_upsert_runs(const World& world, RunKey key) {
+  const std::optional<Date> running = world.states[key.job].running;
+  if (running > key.date && world.job(key.job).accumulates()) {
+    fail("{} is running, and {} would overwrite what it upserts; ask again when it has ended",
+         world.label({key.job, *running}), key.date.iso());
+  }
+}
+
 void check_can_run(const RunBook& book, const Actions& actions, RunKey key, bool force) {
   const World& world = book.world();
+  if (!force) check_no_later_upsert_runs(world, key);
   const bool done = world.status(key) == Status::Done;
   const Edge* edge = force ? nullptr : ruling_out(world, key);
   if (edge != nullptr && edge->link->holds && !actions.contains({edge->upstream, key.date})) {
@@ -115,6 +151,16 @@ Plan plan_replay(const World& world, RunKey key) {
   Actions actions{{key, Action::Replay}};
   add_replays(world, actions);
   return in_running_order(world, actions);
+}
+
+Plan plan_acceptance(const RunBook& book, RunKey key) {
+  Plan plan = plan_replay(book.world(), key);
+  for (const Plan::Item& item : plan.items) {
+    check_no_later_upsert_runs(book.world(), item.key);
+    if (item.key.date > key.date) check_can_run(book, {}, item.key, true);
+  }
+  std::erase_if(plan.items, [&](const Plan::Item& item) { return item.key == key; });
+  return plan;
 }
 
 void carry_out(RunBook& book, const Plan& plan, const RunOptions& options) {

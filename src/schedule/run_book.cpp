@@ -128,7 +128,8 @@ void RunBook::take_over_output(RunKey key) {
   const Run* other = world_.run(overtaken);
   if (other == nullptr || !other->begun) return;
   const bool in_mid_delivery = other->next_step + other->failures + other->interruptions > 0;
-  if (in_mid_delivery || std::ranges::any_of(world_.node(key.job).dependants, &Edge::staging)) {
+  const bool upserts_undone = key.date < *previous && world_.job(key.job).accumulates();
+  if (in_mid_delivery || upserts_undone || std::ranges::any_of(world_.node(key.job).dependants, &Edge::staging)) {
     start_over(run(overtaken));
     save(overtaken);
   }
@@ -176,6 +177,13 @@ void RunBook::advance_completeness(JobId id) {
 
 void RunBook::mark_readers_stale(RunKey key) {
   std::vector<RunKey> pending{key};
+  if (world_.job(key.job).accumulates()) {
+    // The later dates' readers saw this date's rows too.
+    const JobState& own = world_.states[key.job];
+    const Date last =
+        std::max(own.done.last().value_or(key.date), own.open.empty() ? key.date : own.open.rbegin()->first);
+    for (Date date = key.date + 1; date <= last; ++date) pending.push_back({key.job, date});
+  }
   while (!pending.empty()) {
     const RunKey output = pending.back();
     pending.pop_back();

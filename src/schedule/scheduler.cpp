@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "schedule/links.hpp"
 #include "schedule/plan.hpp"
+#include "schedule/staging.hpp"
 #include "schedule/successors.hpp"
 
 namespace etl {
@@ -184,6 +185,8 @@ void Scheduler::begin(RunKey key) {
   Run& run = book_.run(key);
   if (!run.begun) state.stale.erase(key.date);
   if (reads_stale_output(world(), key)) state.stale.insert(key.date);
+  // No plan has reopened these: the run is forced, or had failed and been passed.
+  for (const Date later : undone_by(world(), key)) state.stale.insert(later);
   state.running = key.date;
   state.running_since = world().now;
   run.status = Status::Running;

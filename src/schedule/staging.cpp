@@ -102,6 +102,14 @@ std::optional<RunKey> find_unread(const World& world, RunKey key, const std::fun
   return std::nullopt;
 }
 
+std::vector<Date> undone_by(const World& world, RunKey key) {
+  const DateSet& done = world.states[key.job].done;
+  if (done.last() <= key.date || !world.job(key.job).accumulates()) return {};
+  std::vector<Date> dates = done.dates();
+  std::erase_if(dates, [&](Date date) { return date <= key.date; });
+  return dates;
+}
+
 void for_each_neighbour(const World& world, JobId id, const std::function<void(JobId)>& visit) {
   walk_through_virtual_jobs(world, id, true, visit);
   walk_through_virtual_jobs(world, id, false, visit);

@@ -21,6 +21,9 @@ std::vector<StagedInput> staged_inputs(const World& world, RunKey key);
 // A run, existing or expected, that has yet to read the output of `key` and that `wanted` accepts.
 std::optional<RunKey> find_unread(const World& world, RunKey key, const std::function<bool(RunKey)>& wanted);
 
+// The job's later done dates whose upserts this run would overwrite.
+std::vector<Date> undone_by(const World& world, RunKey key);
+
 // The jobs linked to this one, and those joined to it by staging edges through virtual jobs.
 void for_each_neighbour(const World& world, JobId id, const std::function<void(JobId)>& visit);
 

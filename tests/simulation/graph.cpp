@@ -59,6 +59,7 @@ std::string job_json(int id, const JobSpec& job) {
   add(job.allow_gaps, "allow_gaps", "true");
   add(!job.failure_holds, "failure_holds", "false");
   add(job.auto_hold, "auto_hold", "true");
+  add(job.upserts, "steps", R"([{"plugin": "load", "table": "t", "mode": "upsert", "key": "id"}])");
   if (job.window) add(true, "window", fmt::format(R"("{:02}:00-{:02}:00")", job.window->first, job.window->second));
   add(job.priority != JobSpec().priority, "priority", std::to_string(job.priority));
   add(job.pooled, "pool", R"("p")");
@@ -169,6 +170,7 @@ void loosen_graph(Dice& dice, Graph& graph) {
     job.allow_gaps = dice.percent(25);
     job.failure_holds = dice.percent(75);
     job.auto_hold = dice.percent(10);
+    job.upserts = !job.parts.empty() && !job.is_virtual && dice.percent(30);
   }
 }
 

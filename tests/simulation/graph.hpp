@@ -68,6 +68,7 @@ struct JobSpec {
   bool allow_gaps = false;
   bool failure_holds = true;
   bool auto_hold = false;
+  bool upserts = false;
 
   bool is_optional(int source) const { return source == std::ssize(parts); }
   bool takes_files() const { return !parts.empty() || optional_source; }

@@ -193,6 +193,7 @@ void Model::marked(Key key, State state) {
   if (state == State::Done) {
     run.only_marked = run.only_marked || !run.begun;
     run.begun = true;
+    run.resume_at = run.failures = 0;
     for (Parcel& parcel : run.parcels) parcel.processed = true;
     // The operator says that the table is right, which cannot be so for an older date or beside a running one.
     if (!job.running && key.date >= job.last_started) {
@@ -285,12 +286,16 @@ void Model::follow(Key key, const Sighting& sighting) {
   finish(key);
 }
 
-// Unasked, a done run runs again only to put back what was overwritten unread, or to feed such a replay.
+// Unasked, a done run runs again only to put back what was overwritten unread, to feed such a replay, or to
+// follow an older date's upsert.
 void Model::replay(Key key, const Terms& terms) {
   const bool feeds_replay = std::ranges::any_of(jobs_, [&](const JobRecord& job) {
     return std::ranges::any_of(job.runs, [](const auto& entry) { return entry.second.displaced; });
   });
-  demand(record(key).displaced || feeds_replay, key, "runs a second time unasked");
+  const bool follows_upsert = spec(key.job).upserts && std::ranges::any_of(jobs_[key.job].runs, [&](const auto& entry) {
+                                return entry.first < key.date && entry.second.unfinished();
+                              });
+  demand(record(key).displaced || feeds_replay || follows_upsert, key, "runs a second time unasked");
   open(key).requested = true;
   change(key).terms = terms;
 }

@@ -133,8 +133,13 @@ Verdict::Outcome Trial::deliver(Key key, int source, const std::string& file, bo
   }
   if (!accepted) return verdict.outcome;
   if (insist) {
-    Plan replays = plan_replay(site_.world(), run_key(key));
-    std::erase_if(replays.items, [&](const Plan::Item& item) { return item.key == run_key(key); });
+    Plan replays;
+    try {
+      replays = plan_acceptance(site_.book(), run_key(key));
+    } catch (const Error& error) {
+      tell("refused", error.what());
+      return Verdict::Outcome::Wait;
+    }
     for (const Plan::Item& item : replays.items) model_.requested(model_key(item.key), Request::Replay, {});
     carry_out(site_.book(), replays, {});
   }

@@ -56,6 +56,19 @@ TEST_F(Warehouse, ThreeDaysAtOnceAreEachBookedFromTheirOwnRowsAlsoWhenAnOldOneIs
   EXPECT_EQ(site.files(Area::Complete).count("a.dat"), 3U);
 }
 
+TEST_F(Warehouse, ACorrectedOlderUpsertLeavesTheLaterValuesInPlace) {
+  start(R"("mode": "upsert", "key": "id")");
+  site.deliver("S", kLoadDate, "a.dat", "1|old|1\n2|wrong|1\n");
+  site.deliver("S", "2024-06-02", "a.dat", "1|new|1\n");
+  ASSERT_EQ(site.wait("BOOK", "2024-06-02"), 0);
+  site.deliver("S", kLoadDate, "a.dat", "1|old|1\n2|right|1\n");
+  ASSERT_TRUE(site.arrives(Area::Duplicate, "a.dat"));
+  site.ctl({"accept", "dir.S20240601"});
+  ASSERT_EQ(site.wait("LOAD", "2024-06-02"), 0);
+  EXPECT_EQ(site.sql("SELECT id, name FROM stg ORDER BY id"), "1|new\n2|right");
+  EXPECT_THAT(site.why("BOOK", "2024-06-02"), HasSubstr("stale"));
+}
+
 TEST_F(Warehouse, OneRejectTooManyChangesNothingAndTheCorrectedFileLoadsOnce) {
   start(R"("mode": "append", "max_rejects": 2)");
   std::string good;

@@ -168,6 +168,52 @@ TEST(Skip, ReachesAJobThatIsAddedAfterwards) {
   EXPECT_THAT(site.run_to_rest(), ElementsAre("A 06-01", "B 06-01", "A 06-03", "B 06-03"));
 }
 
+constexpr const char* kUpsert = R"({"plugin": "load", "table": "t", "mode": "upsert", "key": "id"})";
+
+TEST(Upserts, LaterDatesFollowAnOlderOneThatIsReplayedForAReader) {
+  PaperSite site(
+      fmt::format(R"({{"name": "LOAD", "source": "S", "steps": [{}]}}, {{"name": "BOOK", "after": "LOAD"}})", kUpsert));
+  deliver_three_days(site);
+  site.run_to_rest();
+  site.run("BOOK", "2024-06-01");
+  EXPECT_THAT(site.run_to_rest(), ElementsAre("LOAD 06-01", "BOOK 06-01", "LOAD 06-02", "LOAD 06-03"));
+}
+
+TEST(Upserts, DatesThatShareNoRowsAreRerunAlone) {
+  for (
+      const char* job :
+      {R"("order": "any", "steps": [{"plugin": "load", "table": "t", "mode": "upsert", "key": "id"}])",
+       R"("steps": [{"plugin": "load", "table": "t", "mode": "upsert", "key": ["id", "Day"], "date_column": "day"}])"}) {
+    PaperSite site(fmt::format(R"({{"name": "LOAD", "source": "S", {}}})", job));
+    deliver_three_days(site);
+    site.run_to_rest();
+    site.run("LOAD", "2024-06-01");
+    EXPECT_THAT(site.run_to_rest(), ElementsAre("LOAD 06-01")) << job;
+  }
+}
+
+TEST(Upserts, SqlOfAJobThatKeepsDatesIsNotRepeatedUnasked) {
+  PaperSite site(fmt::format(
+      R"({{"name": "LOAD", "source": "S", "keeps_dates": true, "steps": [{}, {{"plugin": "sql", "sql": "INSERT"}}]}})",
+      kUpsert));
+  deliver_three_days(site);
+  site.run_to_rest();
+  EXPECT_THAT([&] { site.run("LOAD", "2024-06-01"); },
+              testing::ThrowsMessage<Error>(HasSubstr("from 2024-06-02 to 2024-06-03")));
+  site.run("LOAD", "2024-06-01", {.forced = true});
+  EXPECT_THAT(site.run_to_rest(), ElementsAre("LOAD 06-01"));
+  EXPECT_THAT(site.world().states[site.id("LOAD")].stale.dates(), ElementsAre(day("2024-06-02"), day("2024-06-03")));
+}
+
+TEST(Upserts, AnOlderDateIsRefusedWhileALaterOneRuns) {
+  PaperSite site(fmt::format(R"({{"name": "LOAD", "source": "S", "steps": [{}]}})", kUpsert));
+  site.deliver("S", "2024-06-01");
+  site.run_to_rest();
+  site.deliver("S", "2024-06-02");
+  EXPECT_THAT([&] { site.run("LOAD", "2024-06-01"); },
+              testing::ThrowsMessage<Error>(HasSubstr("2024-06-02 is running")));
+}
+
 TEST(Stale, ARerunMarksWhatWasBuiltOnItAndAReplayDoesNot) {
   PaperSite site(
       R"({"name": "A", "source": "S"}, {"name": "B", "after": "A"}, {"name": "B2", "after": "A"}, {"name": "C", "after": "B"})");
