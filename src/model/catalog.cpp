@@ -202,12 +202,15 @@ class CatalogBuilder {
   void mark_staging() {
     std::vector<bool> has_output(nodes_.size());
     for (const JobId id : catalog_.order_) {
+      const Job& job = catalog_.job(id);
       for (Edge& edge : nodes_[id].upstreams) {
         const Link& link = *edge.link;
+        // Its date would be replayed each day of the period, and put old values back.
+        const bool old_upsert =
+            job.is_virtual && job.closes_periods() && catalog_.job(edge.upstream).only_accumulates();
         edge.staging = link.same_date() && link.holds && link.on == Link::Outcome::Success && !link.keeps_dates &&
-                       has_output[edge.upstream];
+                       has_output[edge.upstream] && !old_upsert;
       }
-      const Job& job = catalog_.job(id);
       has_output[id] =
           !job.keeps_dates && (!job.is_virtual || std::ranges::any_of(nodes_[id].upstreams, &Edge::staging));
     }

@@ -26,4 +26,6 @@ bool Job::steps_count_records() const { return std::ranges::any_of(steps, &Step:
 
 bool Job::accumulates() const { return order != Order::Any && std::ranges::any_of(steps, &Step::upserts_across_dates); }
 
+bool Job::only_accumulates() const { return accumulates() && std::ranges::all_of(steps, &Step::upserts_across_dates); }
+
 }  // namespace etl

@@ -109,6 +109,7 @@ struct Job {
   bool steps_count_records() const;
   // Each date updates what earlier ones wrote, so running an older one undoes the later ones.
   bool accumulates() const;
+  bool only_accumulates() const;
 };
 
 struct System {

@@ -39,6 +39,8 @@ void mark_run(RunBook& book, RunKey key, Status status, const std::string& reaso
 void set_hold(RunBook& book, JobId id, std::optional<std::string> reason) {
   book.change(id).hold_reason = std::move(reason);
   book.wake(id);
+  // A hold decides whether the job counts as having passed over a gap.
+  book.wake_around(id);
 }
 
 }  // namespace etl

@@ -38,11 +38,10 @@ void add_later_upserts(const World& world, Actions& actions) {
   }
 }
 
-// Adds each run whose output would not be in place when a planned run needs it, or when all have ended.
+// Adds each staging run whose output would not be in place when a planned run needs it.
 void add_replays(const World& world, Actions& actions) {
   for (std::size_t before = 0; before != actions.size();) {
     before = actions.size();
-    add_later_upserts(world, actions);
     std::vector<RunKey> pending;
     for (const auto& entry : actions) pending.push_back(entry.first);
     while (!pending.empty()) {
@@ -57,6 +56,15 @@ void add_replays(const World& world, Actions& actions) {
         }
       }
     }
+  }
+}
+
+// For operators' requests. In an unasked replay the later dates could take the output away before its reader runs.
+void add_replays_and_later_upserts(const World& world, Actions& actions) {
+  for (std::size_t before = 0; before != actions.size();) {
+    add_replays(world, actions);
+    before = actions.size();
+    add_later_upserts(world, actions);
   }
 }
 
@@ -140,7 +148,7 @@ Plan plan_runs(const RunBook& book, const std::vector<RunKey>& runs, PlanOptions
   const World& world = book.world();
   Actions actions;
   for (const RunKey key : runs) actions[key] = action_for(world, key, options);
-  if (!options.force) add_replays(world, actions);
+  if (!options.force) add_replays_and_later_upserts(world, actions);
   for (const auto& entry : actions) check_can_run(book, actions, entry.first, options.force);
   Plan plan = in_running_order(world, actions);
   note_displaced_output(world, actions, plan);
@@ -154,7 +162,9 @@ Plan plan_replay(const World& world, RunKey key) {
 }
 
 Plan plan_acceptance(const RunBook& book, RunKey key) {
-  Plan plan = plan_replay(book.world(), key);
+  Actions actions{{key, Action::Replay}};
+  add_replays_and_later_upserts(book.world(), actions);
+  Plan plan = in_running_order(book.world(), actions);
   for (const Plan::Item& item : plan.items) {
     check_no_later_upsert_runs(book.world(), item.key);
     if (item.key.date > key.date) check_can_run(book, {}, item.key, true);

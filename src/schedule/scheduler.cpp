@@ -185,7 +185,7 @@ void Scheduler::begin(RunKey key) {
   Run& run = book_.run(key);
   if (!run.begun) state.stale.erase(key.date);
   if (reads_stale_output(world(), key)) state.stale.insert(key.date);
-  // No plan has reopened these: the run is forced, or had failed and been passed.
+  // No plan has reopened these: the run is forced, is an unasked replay, or had failed and been passed.
   for (const Date later : undone_by(world(), key)) state.stale.insert(later);
   state.running = key.date;
   state.running_since = world().now;
@@ -214,7 +214,8 @@ void Scheduler::end_attempt(RunKey key, const AttemptEnd& end) {
   const auto part = std::ranges::find(run.parts, false, &Part::processed);
   if (part != run.parts.end()) part->processed = true;
   book_.save(key);
-  if (run.parts.empty() || has_nothing_left(world().job(key.job), run)) complete(key);
+  if (run.parts.empty() || has_nothing_left(world().job(key.job), run)) return complete(key);
+  skip_if_ruled_out(book_, key);
 }
 
 void Scheduler::complete(RunKey key) {

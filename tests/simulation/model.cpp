@@ -286,16 +286,12 @@ void Model::follow(Key key, const Sighting& sighting) {
   finish(key);
 }
 
-// Unasked, a done run runs again only to put back what was overwritten unread, to feed such a replay, or to
-// follow an older date's upsert.
+// Unasked, a done run runs again only to put back what was overwritten unread, or to feed such a replay.
 void Model::replay(Key key, const Terms& terms) {
   const bool feeds_replay = std::ranges::any_of(jobs_, [&](const JobRecord& job) {
     return std::ranges::any_of(job.runs, [](const auto& entry) { return entry.second.displaced; });
   });
-  const bool follows_upsert = spec(key.job).upserts && std::ranges::any_of(jobs_[key.job].runs, [&](const auto& entry) {
-                                return entry.first < key.date && entry.second.unfinished();
-                              });
-  demand(record(key).displaced || feeds_replay || follows_upsert, key, "runs a second time unasked");
+  demand(record(key).displaced || feeds_replay, key, "runs a second time unasked");
   open(key).requested = true;
   change(key).terms = terms;
 }

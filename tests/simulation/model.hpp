@@ -148,6 +148,7 @@ class Model {
   bool works(int job, Date date) const;
   bool allows(Key key) const;
   bool periodic(int job) const;
+  bool stages(int job, const LinkSpec& link) const;
   bool strict(int job) const;
   bool creates(int job, const LinkSpec& link) const;
   bool automatic(int job) const;

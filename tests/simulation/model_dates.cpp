@@ -141,13 +141,18 @@ std::vector<Date> Model::dates_read(Key key, const LinkSpec& link, Asking asking
   return dates;
 }
 
+bool Model::stages(int job, const LinkSpec& link) const {
+  const JobSpec& upstream = spec(link.upstream);
+  if (upstream.upserts && upstream.order != "any" && spec(job).is_virtual && periodic(job)) return false;
+  return link.same_date() && link.holds() && link.on == "success" && !link.keeps_dates && !upstream.keeps_dates;
+}
+
 // The real runs whose staging tables a run reads.
 std::vector<Model::Input> Model::all_inputs(Key key) const {
   std::vector<Input> found;
   for (const LinkSpec& link : spec(key.job).links) {
     const JobSpec& upstream = spec(link.upstream);
-    if (!link.same_date() || !link.holds() || link.on != "success" || link.keeps_dates || upstream.keeps_dates)
-      continue;
+    if (!stages(key.job, link)) continue;
     const std::optional<Date> date = standing({key.date, link.upstream});
     if (!date) continue;
     const Key read{*date, link.upstream};

@@ -192,17 +192,13 @@ std::string Model::output_obstacle(Key key, Asking asking) const {
 
 // Directly, or by staging through virtual jobs.
 bool Model::linked(int upstream, int dependant) const {
-  const auto stages = [&](const LinkSpec& link) {
-    return link.same_date() && link.holds() && link.on == "success" && !link.keeps_dates &&
-           !spec(link.upstream).keeps_dates;
-  };
   std::vector<int> pending{dependant};
   while (!pending.empty()) {
     const int job = pending.back();
     pending.pop_back();
     for (const LinkSpec& link : spec(job).links) {
-      if (link.upstream == upstream && (job == dependant || stages(link))) return true;
-      if (stages(link) && spec(link.upstream).is_virtual) pending.push_back(link.upstream);
+      if (link.upstream == upstream && (job == dependant || stages(job, link))) return true;
+      if (stages(job, link) && spec(link.upstream).is_virtual) pending.push_back(link.upstream);
     }
   }
   return false;

@@ -57,6 +57,16 @@ TEST(Simulation, NothingThatOperatorsDoBreaksARule) {
   play_seeds(Temper::Stormy, {"forced run", "rerun", "replay", "backfill run", "skip", "mark done", "hold", "apply"});
 }
 
+TEST(Simulation, AReleaseWakesTheJobsThatMayNowPassAGap) {
+  Tally tally;
+  EXPECT_EQ(play(19095, Temper::Untidy, tally, true), std::nullopt);
+}
+
+TEST(Simulation, ARunThatANewLinkRulesOutIsSkippedBetweenItsParts) {
+  Tally tally;
+  EXPECT_EQ(play(5957, Temper::Stormy, tally, true), std::nullopt);
+}
+
 TEST(Simulation, LooseJobsKeepTheirRulesAmongUntidyDeliveries) {
   play_seeds(Temper::Untidy, {"addition accepted", "delivery bypassed", "correction accepted", "why held"}, true);
 }

@@ -179,6 +179,17 @@ TEST(Upserts, LaterDatesFollowAnOlderOneThatIsReplayedForAReader) {
   EXPECT_THAT(site.run_to_rest(), ElementsAre("LOAD 06-01", "BOOK 06-01", "LOAD 06-02", "LOAD 06-03"));
 }
 
+TEST(Upserts, ADailyReaderBehindAWeeklyVirtualJobPutsNoOldValuesBack) {
+  PaperSite site(fmt::format(R"({{"name": "LOAD", "source": "S", "steps": [{}]}},
+                                {{"name": "WEEK", "virtual": true, "after": "LOAD", "frequency": "sat"}},
+                                {{"name": "BOOK", "after": "WEEK", "source": "B"}})",
+                             kUpsert));
+  deliver_three_days(site);
+  site.run_to_rest();
+  site.deliver("B", "2024-06-03");
+  EXPECT_THAT(site.run_to_rest(), ElementsAre("BOOK 06-03"));
+}
+
 TEST(Upserts, DatesThatShareNoRowsAreRerunAlone) {
   for (
       const char* job :
