@@ -98,7 +98,7 @@ Run& RunBook::open(RunKey key, std::string origin, RunOptions options) {
   Run& result = state.open[key.date] = std::move(opened);
   save(key);
   wake_around(key.job);
-  if (before == Status::Done) wake_beyond_gaps(*this, key.job);
+  if (before == Status::Done || state.first == key.date || !world_.due(key)) wake_beyond_gaps(*this, key.job);
   return result;
 }
 

@@ -9,7 +9,7 @@ namespace {
 
 using Outcome = Verdict::Outcome;
 
-constexpr int kMostMendings = 1000;
+constexpr int kMostMendings = 3000;
 constexpr int kLongestWaitDays = 45;
 
 Graph graph_for(Dice& dice, Date start, Temper temper, bool loose) {
