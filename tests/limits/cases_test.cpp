@@ -89,7 +89,7 @@ void check_case(const Json& limit) {
   }
   ASSERT_EQ(finished.exit_code, 0) << said;
   if (limit.contains("out")) {
-    EXPECT_EQ(read_file(site.scratch().path() / "out.dat"), limit["out"]);
+    EXPECT_EQ(read_file(site.scratch().path() / "out.dat"), limit["out"].get<std::string>());
   } else {
     EXPECT_THAT(said, HasSubstr(limit.at("prints").get<std::string>()));
   }

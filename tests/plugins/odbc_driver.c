@@ -20,8 +20,8 @@ typedef struct {
   SQLLEN given;
 } Handle;
 
-SQLRETURN SQLAllocHandle(SQLSMALLINT, SQLHANDLE, SQLHANDLE* made) {
-  *made = calloc(1, sizeof(Handle));
+SQLRETURN SQLAllocHandle(SQLSMALLINT, SQLHANDLE, SQLHANDLE* output) {
+  *output = calloc(1, sizeof(Handle));
   return SQL_SUCCESS;
 }
 
@@ -30,17 +30,17 @@ SQLRETURN SQLFreeHandle(SQLSMALLINT, SQLHANDLE handle) {
   return SQL_SUCCESS;
 }
 
-SQLRETURN SQLDriverConnect(SQLHDBC handle, SQLHWND, SQLCHAR* text, SQLSMALLINT, SQLCHAR*, SQLSMALLINT, SQLSMALLINT*,
+SQLRETURN SQLDriverConnect(SQLHDBC hdbc, SQLHWND, SQLCHAR* in, SQLSMALLINT, SQLCHAR*, SQLSMALLINT, SQLSMALLINT*,
                            SQLUSMALLINT) {
-  ((Handle*)handle)->without_transactions = strstr((const char*)text, "Transactions=none") != NULL;
+  ((Handle*)hdbc)->without_transactions = strstr((const char*)in, "Transactions=none") != NULL;
   return SQL_SUCCESS;
 }
 
-SQLRETURN SQLGetInfo(SQLHDBC handle, SQLUSMALLINT what, SQLPOINTER value, SQLSMALLINT room, SQLSMALLINT*) {
-  if (what == SQL_TXN_CAPABLE) {
+SQLRETURN SQLGetInfo(SQLHDBC handle, SQLUSMALLINT info, SQLPOINTER value, SQLSMALLINT buffer, SQLSMALLINT*) {
+  if (info == SQL_TXN_CAPABLE) {
     *(SQLUSMALLINT*)value = ((Handle*)handle)->without_transactions ? SQL_TC_NONE : SQL_TC_ALL;
-  } else if (what == SQL_DBMS_NAME || what == SQL_DRIVER_ODBC_VER) {
-    snprintf(value, room, "%s", what == SQL_DBMS_NAME ? "Nothing" : "03.00");
+  } else if (info == SQL_DBMS_NAME || info == SQL_DRIVER_ODBC_VER) {
+    snprintf(value, buffer, "%s", info == SQL_DBMS_NAME ? "Nothing" : "03.00");
   } else {
     return SQL_ERROR;
   }
@@ -54,23 +54,23 @@ SQLRETURN SQLExecDirect(SQLHSTMT handle, SQLCHAR* text, SQLINTEGER) {
   return self->fails_later ? SQL_NO_DATA : SQL_SUCCESS;
 }
 
-SQLRETURN SQLSetStmtAttr(SQLHSTMT handle, SQLINTEGER what, SQLPOINTER, SQLINTEGER) {
-  if (what == SQL_ATTR_PARAMSET_SIZE) ((Handle*)handle)->fails_later = 1;
+SQLRETURN SQLSetStmtAttr(SQLHSTMT handle, SQLINTEGER attribute, SQLPOINTER, SQLINTEGER) {
+  if (attribute == SQL_ATTR_PARAMSET_SIZE) ((Handle*)handle)->fails_later = 1;
   return SQL_SUCCESS;
 }
 
-SQLRETURN SQLMoreResults(SQLHSTMT handle) {
-  Handle* self = handle;
+SQLRETURN SQLMoreResults(SQLHSTMT hstmt) {
+  Handle* self = hstmt;
   self->failed = self->fails_later;
   return self->failed ? SQL_ERROR : SQL_NO_DATA;
 }
 
-SQLRETURN SQLGetDiagRec(SQLSMALLINT, SQLHANDLE handle, SQLSMALLINT record, SQLCHAR* state, SQLINTEGER* native,
-                        SQLCHAR* text, SQLSMALLINT room, SQLSMALLINT* length) {
-  if (record > 1 || !((Handle*)handle)->failed) return SQL_NO_DATA;
+SQLRETURN SQLGetDiagRec(SQLSMALLINT, SQLHANDLE handle, SQLSMALLINT number, SQLCHAR* state, SQLINTEGER* native,
+                        SQLCHAR* text, SQLSMALLINT buffer, SQLSMALLINT* length) {
+  if (number > 1 || !((Handle*)handle)->failed) return SQL_NO_DATA;
   memcpy(state, "HY000", 6);
   *native = 0;
-  *length = (SQLSMALLINT)snprintf((char*)text, room, "a later result failed");
+  *length = (SQLSMALLINT)snprintf((char*)text, buffer, "a later result failed");
   return SQL_SUCCESS;
 }
 
@@ -83,9 +83,9 @@ SQLRETURN SQLNumResultCols(SQLHSTMT handle, SQLSMALLINT* count) {
   return SQL_SUCCESS;
 }
 
-SQLRETURN SQLDescribeCol(SQLHSTMT, SQLUSMALLINT, SQLCHAR* name, SQLSMALLINT room, SQLSMALLINT* length,
+SQLRETURN SQLDescribeCol(SQLHSTMT, SQLUSMALLINT, SQLCHAR* name, SQLSMALLINT buffer, SQLSMALLINT* length,
                          SQLSMALLINT* type, SQLULEN*, SQLSMALLINT*, SQLSMALLINT* nullable) {
-  *length = (SQLSMALLINT)snprintf((char*)name, room, "v");
+  *length = (SQLSMALLINT)snprintf((char*)name, buffer, "v");
   *type = SQL_LONGVARCHAR;
   *nullable = SQL_NULLABLE;
   return SQL_SUCCESS;
@@ -93,12 +93,13 @@ SQLRETURN SQLDescribeCol(SQLHSTMT, SQLUSMALLINT, SQLCHAR* name, SQLSMALLINT room
 
 SQLRETURN SQLFetch(SQLHSTMT handle) { return ((Handle*)handle)->fetched++ == 0 ? SQL_SUCCESS : SQL_NO_DATA; }
 
-SQLRETURN SQLGetData(SQLHSTMT handle, SQLUSMALLINT, SQLSMALLINT, SQLPOINTER value, SQLLEN room, SQLLEN* left) {
+SQLRETURN SQLGetData(SQLHSTMT handle, SQLUSMALLINT, SQLSMALLINT, SQLPOINTER value, SQLLEN buffer, SQLLEN* ind) {
   Handle* self = handle;
   SQLLEN size = 0;
-  for (; size < room - 1 && self->given < kValueBytes; ++size) ((char*)value)[size] = (char)('0' + self->given++ % 10);
+  for (; size < buffer - 1 && self->given < kValueBytes; ++size)
+    ((char*)value)[size] = (char)('0' + self->given++ % 10);
   ((char*)value)[size] = 0;
-  *left = self->given < kValueBytes ? SQL_NO_TOTAL : size;
+  *ind = self->given < kValueBytes ? SQL_NO_TOTAL : size;
   return self->given < kValueBytes ? SQL_SUCCESS_WITH_INFO : SQL_SUCCESS;
 }
 
