@@ -9,6 +9,7 @@
 #include "mapping/mapping.hpp"
 #include "rows/values.hpp"
 #include "warehouse/date_span.hpp"
+#include "warehouse/hash_joins.hpp"
 #include "warehouse/sql_text.hpp"
 #include "warehouse/table.hpp"
 
@@ -105,17 +106,22 @@ TableTest references(const ObjectReader& entry) {
     const Table parent = describe_table(connection, context.parameters.expand(name));
     context.witness.wrote({.rows = {.reads = {context.witness.table(context.parameters.expand(name))}}});
     const Schema fields = subject.columns(names);
+    Schema keys;
     std::vector<std::string> match;
-    match.reserve(fields.size());
     for (std::size_t i = 0; i < fields.size(); ++i) {
-      match.push_back(fmt::format("p.{} = t.{}", connection.quote(parent.column(theirs[i]).name),
-                                  connection.quote(fields[i].name)));
+      keys.push_back(parent.column(theirs[i]));
+      match.push_back(fmt::format("p.{} = t.{}", connection.quote(keys[i].name), connection.quote(fields[i].name)));
     }
-    return subject.expect_none(
-        fmt::format("SELECT {} FROM {} LEFT JOIN {} p ON {} WHERE p.{} IS NULL AND {}",
-                    connection.name_list(fields, "t."), subject.rows, parent.sql, join(match, " AND "),
-                    connection.quote(parent.column(theirs[0]).name), subject.each(fields, "IS NOT NULL", " AND ")),
-        fmt::format("rows whose {} is not in {}", join(names, ", "), parent.name));
+    Finding finding;
+    const auto look = [&] {
+      finding = subject.expect_none(
+          fmt::format("SELECT {} FROM {} LEFT JOIN {} p ON {} WHERE p.{} IS NULL AND {}",
+                      connection.name_list(fields, "t."), subject.rows, parent.sql, join(match, " AND "),
+                      connection.quote(keys[0].name), subject.each(fields, "IS NOT NULL", " AND ")),
+          fmt::format("rows whose {} is not in {}", join(names, ", "), parent.name));
+    };
+    joins_row_by_row(connection, parent.sql, keys) ? with_hash_joins(connection, look) : look();
+    return finding;
   };
 }
 
