@@ -68,7 +68,8 @@ class DaemonKeeper {
 
   ~DaemonKeeper() {
     std::erase_if(children_, [](const Child& child) { return child.pid == 0; });
-    for (const int signal : {SIGTERM, SIGCONT}) {
+    // In the other order, SIGCONT could cancel the stop by which a leak checker halts an exiting daemon.
+    for (const int signal : {SIGCONT, SIGTERM}) {
       for (const Child& child : children_) ::kill(child.pid, signal);
     }
     for (const Child& child : children_) ::waitpid(child.pid, nullptr, 0);

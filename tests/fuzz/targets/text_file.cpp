@@ -130,6 +130,8 @@ void check_line_count(std::string_view bytes, const FileReading& reading) {
 
 void check_written(const data::TextRows& rows, FileFormat format, const FileReading& reading) {
   if (names_delimiter(reading.good_text)) return;
+  // It has no backslash or tilde, and their bytes are read as a yen sign and an overline.
+  if (format.encoding == "shift_jis" && reading.good_text.find_first_of("\\~") != std::string::npos) return;
   format.skip_rows = 0;
   format.header = false;
   const MemoryFile file;

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <csignal>
 #include <random>
 
 #include "base/files.hpp"
@@ -143,6 +144,7 @@ TEST(SqlLineage, DamagedStatementsNeverGiveAColumnFromNowhere) {
 TEST(SqlLineage, ACrashOfTheParserGivesUnknown) {
   std::string sum = "a";
   for (int i = 0; i < 200'000; ++i) sum += "+a";
+  std::signal(SIGSEGV, SIG_DFL);  // past a sanitizer's handler
   const Mapping crashed =
       derive_in_isolation(dump_json(facts_of({"INSERT INTO t (p) SELECT " + sum + " FROM s"})), nullptr);
   ASSERT_EQ(crashed.writes.size(), 1U);
