@@ -87,6 +87,8 @@ bool can_be_read_back(const DateLayout& layout) {
     letters += item.letter;
   }
   const auto has = [&](char letter) { return letters.find(letter) != std::string::npos; };
+  // The last days of December can be in week 1, which beside their own year names another date.
+  if (has('w')) return false;
   return !layout.needs_zone && has('y') && has('M') && has('d') && !has('Y') && std::ranges::count(letters, 'S') < 2;
 }
 
