@@ -12,15 +12,17 @@ namespace {
 using Whole = boost::multiprecision::number<boost::multiprecision::cpp_int_backend<>, boost::multiprecision::et_off>;
 constexpr int kMostDigits = 1000;
 
-Whole power_of_ten(int exponent) {
+template <typename Number = Whole>
+Number power_of_ten(int exponent) {
   if (exponent <= data::kMaxNarrowDigits) return data::kPowersOfTen[exponent];
   if (exponent > 4 * kMostDigits) throw RowError("the result has more than 1000 digits", "range");
-  return pow(Whole(10), exponent);
+  return power_of_ten<Number>(exponent / 2) * power_of_ten<Number>(exponent - exponent / 2);
 }
 
 // units / 10^scale
+template <typename Number = Whole>
 struct Scaled {
-  Whole units;
+  Number units = 0;
   int scale;
 
   explicit Scaled(std::string_view text) : scale(big_places(text)) {
@@ -35,12 +37,13 @@ struct Scaled {
     units = units * data::kPowersOfTen[digits] + group;
     if (text.starts_with('-')) units = -units;
   }
-  Whole at_scale(int wanted) const { return wanted == scale ? units : units * power_of_ten(wanted - scale); }
+  Number at_scale(int wanted) const { return wanted <= scale ? units : units * power_of_ten<Number>(wanted - scale); }
 };
 
-std::string spell_scaled(const Whole& units, int scale) {
-  const Whole size = abs(units);
-  std::string text = size <= UINT64_MAX ? std::to_string(size.convert_to<std::uint64_t>()) : size.str();
+template <typename Number>
+std::string spell_scaled(const Number& units, int scale) {
+  const Number size = units < 0 ? -units : units;
+  std::string text = size <= UINT64_MAX ? std::to_string(static_cast<std::uint64_t>(size)) : Whole(size).str();
   if (std::ssize(text) <= scale) text.insert(0, scale + 1 - text.size(), '0');
   if (text.size() > kMostDigits) throw RowError("the result has more than 1000 digits", "range");
   if (scale > 0) text.insert(text.size() - scale, 1, '.');
@@ -76,8 +79,18 @@ std::string at_common_scale(std::string_view left, std::string_view right, Combi
   return spell_scaled(combine(one.at_scale(scale), other.at_scale(scale)), scale);
 }
 
-void require_divisor(const Whole& divisor) {
+template <typename Number>
+void require_divisor(const Number& divisor) {
   if (divisor == 0) throw RowError("division by zero", "range");
+}
+
+template <typename Number>
+std::string divide_as(std::string_view left, std::string_view right, int scale, Rounding rounding) {
+  const Scaled<Number> one(left);
+  const Scaled<Number> other(right);
+  require_divisor(other.units);
+  const Number units = rounded_quotient(one.at_scale(scale + other.scale), other.at_scale(one.scale - scale), rounding);
+  return scale >= 0 ? spell_scaled(units, scale) : spell_scaled<Number>(units * power_of_ten<Number>(-scale), 0);
 }
 
 }  // namespace
@@ -104,13 +117,12 @@ std::string big_multiply(std::string_view left, std::string_view right) {
 }
 
 std::string big_divide(std::string_view left, std::string_view right, int scale, Rounding rounding) {
-  const Scaled one(left);
-  const Scaled other(right);
-  require_divisor(other.units);
-  const int shift = scale + other.scale - one.scale;
-  const auto units = rounded_quotient<Whole>(one.units * power_of_ten(std::max(shift, 0)),
-                                             other.units * power_of_ten(std::max(-shift, 0)), rounding);
-  return scale >= 0 ? spell_scaled(units, scale) : spell_scaled(units * power_of_ten(-scale), 0);
+  // 128 bits hold 38 digits, and rounding doubles a remainder.
+  constexpr std::int64_t kMostPlainDigits = 37;
+  const std::int64_t shift = std::int64_t{scale} + big_places(right) - big_places(left);
+  const bool plain = scale >= 0 && std::max(std::ssize(left) + std::max<std::int64_t>(shift, 0),
+                                            std::ssize(right) - std::min<std::int64_t>(shift, 0)) <= kMostPlainDigits;
+  return plain ? divide_as<__int128>(left, right, scale, rounding) : divide_as<Whole>(left, right, scale, rounding);
 }
 
 std::string big_round(std::string_view value, int scale, Rounding rounding) {
@@ -131,7 +143,7 @@ int big_places(std::string_view value) {
   return point == std::string_view::npos ? 0 : static_cast<int>(value.size() - point - 1);
 }
 
-std::string big_of_units(__int128 units, int scale) { return spell_scaled(units, scale); }
+std::string big_of_units(__int128 units, int scale) { return spell_scaled<Whole>(units, scale); }
 
 std::string big_of_real(double value) {
   std::array<char, 400> buffer;

@@ -1,4 +1,7 @@
+#include <random>
+
 #include "base/text.hpp"
+#include "expression/big_decimal.hpp"
 #include "flow/support/flow_rig.hpp"
 
 namespace etl::test {
@@ -49,6 +52,27 @@ TEST(Expressions, KeepNumbersExact) {
                  {"9007199254740993 > 9007199254740992.5", "1"},
                  {"fee = 12.5", "1"},
                  {"coalesce(none, fee, 0)", "12.50"}});
+}
+
+// Leading zeros send the same numbers the way of those that do not fit 128 bits.
+TEST(Expressions, ShortAndLongDecimalsDivideAlike) {
+  std::mt19937 random(1);
+  const auto number = [&] {
+    std::string digits(1, static_cast<char>('1' + random() % 9));
+    for (auto left = random() % 38; left > 0; --left) digits += "0599993718"[random() % 10];
+    if (const std::size_t point = 1 + random() % 40; point < digits.size()) digits.insert(point, ".");
+    return digits;
+  };
+  for (int round = 0; round < 20'000; ++round) {
+    const std::string sign = random() % 2 == 0 ? "-" : "";
+    const std::string left = number();
+    const std::string right = (random() % 2 == 0 ? "-" : "") + number();
+    const int scale = static_cast<int>(random() % 30);
+    const auto rounding = static_cast<flow::Rounding>(random() % 8);
+    ASSERT_EQ(flow::big_divide(sign + left, right, scale, rounding),
+              flow::big_divide(fmt::format("{}{:0>80}", sign, left), right, scale, rounding))
+        << sign << left << " / " << right << " to " << scale;
+  }
 }
 
 TEST(Expressions, HaveThreeValuedLogic) {
