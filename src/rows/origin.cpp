@@ -7,6 +7,8 @@ namespace {
 
 template <typename Item>
 void add_new(std::vector<Item>& list, const std::vector<Item>& more) {
+  // A long chain of steps hands its rules on whole, and must not search them at each.
+  if (list.empty()) return void(list = more);
   for (const Item& item : more) {
     if (std::ranges::find(list, item) == list.end()) list.push_back(item);
   }
