@@ -37,7 +37,7 @@ struct Scaled {
     units = units * data::kPowersOfTen[digits] + group;
     if (text.starts_with('-')) units = -units;
   }
-  Number at_scale(int wanted) const { return wanted <= scale ? units : units * power_of_ten<Number>(wanted - scale); }
+  Number at_scale(int wanted) const { return wanted == scale ? units : units * power_of_ten<Number>(wanted - scale); }
 };
 
 template <typename Number>
@@ -85,11 +85,12 @@ void require_divisor(const Number& divisor) {
 }
 
 template <typename Number>
-std::string divide_as(std::string_view left, std::string_view right, int scale, Rounding rounding) {
+std::string divide_as(std::string_view left, std::string_view right, int shift, int scale, Rounding rounding) {
   const Scaled<Number> one(left);
   const Scaled<Number> other(right);
   require_divisor(other.units);
-  const Number units = rounded_quotient(one.at_scale(scale + other.scale), other.at_scale(one.scale - scale), rounding);
+  const Number units = rounded_quotient(one.at_scale(one.scale + std::max(shift, 0)),
+                                        other.at_scale(other.scale + std::max(-shift, 0)), rounding);
   return scale >= 0 ? spell_scaled(units, scale) : spell_scaled<Number>(units * power_of_ten<Number>(-scale), 0);
 }
 
@@ -119,10 +120,10 @@ std::string big_multiply(std::string_view left, std::string_view right) {
 std::string big_divide(std::string_view left, std::string_view right, int scale, Rounding rounding) {
   // 128 bits hold 38 digits, and rounding doubles a remainder.
   constexpr std::int64_t kMostPlainDigits = 37;
-  const std::int64_t shift = std::int64_t{scale} + big_places(right) - big_places(left);
-  const bool plain = scale >= 0 && std::max(std::ssize(left) + std::max<std::int64_t>(shift, 0),
-                                            std::ssize(right) - std::min<std::int64_t>(shift, 0)) <= kMostPlainDigits;
-  return plain ? divide_as<__int128>(left, right, scale, rounding) : divide_as<Whole>(left, right, scale, rounding);
+  const int shift = scale + big_places(right) - big_places(left);
+  const std::int64_t digits = std::max(std::ssize(left) + std::max(shift, 0), std::ssize(right) + std::max(-shift, 0));
+  if (scale >= 0 && digits <= kMostPlainDigits) return divide_as<__int128>(left, right, shift, scale, rounding);
+  return divide_as<Whole>(left, right, shift, scale, rounding);
 }
 
 std::string big_round(std::string_view value, int scale, Rounding rounding) {

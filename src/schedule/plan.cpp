@@ -115,6 +115,18 @@ void check_no_later_upsert_runs(const World& world, RunKey key) {
   }
 }
 
+void check_files_are_kept(const RunBook& book, RunKey key) {
+  const World& world = book.world();
+  if (world.job(key.job).sources.empty()) return;
+  const bool done = world.status(key) == Status::Done;
+  const std::optional<Run> past = book.find(key);
+  const auto kept = [&](const Part& part) { return book.archive().has_files(part); };
+  if (past ? !std::ranges::all_of(past->parts, kept) : done && world.job(key.job).needs_delivery()) {
+    fail("{} cannot run again, because its files have been cleaned away; send them again, then accept them",
+         world.label(key));
+  }
+}
+
 void check_can_run(const RunBook& book, const Actions& actions, RunKey key, bool force) {
   const World& world = book.world();
   if (!force) check_no_later_upsert_runs(world, key);
@@ -128,13 +140,7 @@ void check_can_run(const RunBook& book, const Actions& actions, RunKey key, bool
            skipped ? "was skipped" : "did not fail");
     }
   }
-  if (world.job(key.job).sources.empty()) return;
-  const std::optional<Run> past = book.find(key);
-  const auto kept = [&](const Part& part) { return book.archive().has_files(part); };
-  if (past ? !std::ranges::all_of(past->parts, kept) : done && world.job(key.job).needs_delivery()) {
-    fail("{} cannot run again, because its files have been cleaned away; send them again, then accept them",
-         world.label(key));
-  }
+  check_files_are_kept(book, key);
 }
 
 }  // namespace
@@ -167,7 +173,7 @@ Plan plan_acceptance(const RunBook& book, RunKey key) {
   Plan plan = in_running_order(book.world(), actions);
   for (const Plan::Item& item : plan.items) {
     check_no_later_upsert_runs(book.world(), item.key);
-    if (item.key.date > key.date) check_can_run(book, {}, item.key, true);
+    if (item.key.date > key.date) check_files_are_kept(book, item.key);
   }
   std::erase_if(plan.items, [&](const Plan::Item& item) { return item.key == key; });
   return plan;
