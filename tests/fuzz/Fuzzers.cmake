@@ -57,6 +57,7 @@ fuzz_part(agent SOURCES agent/desk agent/doorkeeper agent/protocol agent/request
 
 fuzzer(control_file part_control_file part_encoding)
 fuzzer(binary_table part_tables)
+target_sources(fuzz_binary_table PRIVATE tests/support/temp_folder.cpp)
 fuzzer(masks part_masks)
 fuzzer(text_file part_formats)
 fuzzer(teradata_script part_teradata_script)

@@ -1,8 +1,6 @@
 // The first line says what follows: "xls" for a whole file, "records" for the stream inside one, and "dbt" or "fpt"
 // for a dBase table, then a line of "memos", then its memo file.
 
-#include <cstdlib>
-
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "flow_files/compound_file.hpp"
@@ -10,6 +8,7 @@
 #include "flow_files/workbook.hpp"
 #include "fuzz/target.hpp"
 #include "rows/moments.hpp"
+#include "support/temp_folder.hpp"
 
 namespace etl::fuzz {
 namespace {
@@ -36,27 +35,11 @@ bool check_xls(std::string_view file) {
 }
 
 // A table finds its memos by name, so both need a folder.
-struct TableFolder {
-  TableFolder() {
-    std::string name = fs::temp_directory_path() / "etl-fuzz-XXXXXX";
-    require(::mkdtemp(name.data()) != nullptr, "a folder can be made");
-    path = name;
-  }
-  TableFolder(const TableFolder&) = delete;
-  TableFolder& operator=(const TableFolder&) = delete;
-  ~TableFolder() {
-    std::error_code ignored;
-    fs::remove_all(path, ignored);
-  }
-
-  fs::path path;
-};
-
 bool check_dbase(std::string_view input, const std::string& memo_kind) {
   constexpr std::string_view kDivider = "\nmemos\n";
-  static const TableFolder kFolder;
+  static const test::TempFolder kFolder;
   const std::size_t end = std::min(input.find(kDivider), input.size());
-  const fs::path path = kFolder.path / (memo_kind + ".dbf");
+  const fs::path path = kFolder.path() / (memo_kind + ".dbf");
   write_file(path, input.substr(0, end));
   write_file(fs::path(path).replace_extension(memo_kind), input.substr(std::min(end + kDivider.size(), input.size())));
   flow::DbaseTable table(path, "");
