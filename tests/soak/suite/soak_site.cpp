@@ -153,7 +153,14 @@ void SoakSite::work_until_quiet() {
   const Millis deadline = steady_clock() + kLongestNight;
   do {
     while (!has_stopped()) {
-      if (steady_clock() > deadline) fail("the work does not end:\n{}", site.ctl({"status", "--status", "waiting"}));
+      if (steady_clock() > deadline) {
+        std::string programs;
+        for (const OwnProcess& each : processes_of(site)) programs += " " + each.program;
+        fail("the work does not end:\n{}{}{} moves; receive is {}; alive:{}",
+             site.ctl({"status", "--status", "waiting"}), site.ctl({"status", "--status", "running"}),
+             store_->number("SELECT count(*) FROM moves"),
+             fs::is_empty(site.home().area(Area::Receive)) ? "empty" : "not empty", programs);
+      }
       // Slow enough to cost little, and uneven, which scatters the kills within an attempt.
       std::this_thread::sleep_for(std::chrono::microseconds(2000 + steady_clock() % 97 * 100));
       if (!victims_.empty()) strike();
