@@ -36,11 +36,11 @@ SQLRETURN SQLDriverConnect(SQLHDBC hdbc, SQLHWND, SQLCHAR* in, SQLSMALLINT, SQLC
   return SQL_SUCCESS;
 }
 
-SQLRETURN SQLGetInfo(SQLHDBC handle, SQLUSMALLINT info, SQLPOINTER value, SQLSMALLINT buffer, SQLSMALLINT*) {
+SQLRETURN SQLGetInfo(SQLHDBC handle, SQLUSMALLINT info, SQLPOINTER value, SQLSMALLINT bufferlength, SQLSMALLINT*) {
   if (info == SQL_TXN_CAPABLE) {
     *(SQLUSMALLINT*)value = ((Handle*)handle)->without_transactions ? SQL_TC_NONE : SQL_TC_ALL;
   } else if (info == SQL_DBMS_NAME || info == SQL_DRIVER_ODBC_VER) {
-    snprintf(value, buffer, "%s", info == SQL_DBMS_NAME ? "Nothing" : "03.00");
+    snprintf(value, bufferlength, "%s", info == SQL_DBMS_NAME ? "Nothing" : "03.00");
   } else {
     return SQL_ERROR;
   }
@@ -66,11 +66,11 @@ SQLRETURN SQLMoreResults(SQLHSTMT hstmt) {
 }
 
 SQLRETURN SQLGetDiagRec(SQLSMALLINT, SQLHANDLE handle, SQLSMALLINT number, SQLCHAR* state, SQLINTEGER* native,
-                        SQLCHAR* text, SQLSMALLINT buffer, SQLSMALLINT* length) {
+                        SQLCHAR* text, SQLSMALLINT bufferlength, SQLSMALLINT* length) {
   if (number > 1 || !((Handle*)handle)->failed) return SQL_NO_DATA;
   memcpy(state, "HY000", 6);
   *native = 0;
-  *length = (SQLSMALLINT)snprintf((char*)text, buffer, "a later result failed");
+  *length = (SQLSMALLINT)snprintf((char*)text, bufferlength, "a later result failed");
   return SQL_SUCCESS;
 }
 
@@ -83,9 +83,9 @@ SQLRETURN SQLNumResultCols(SQLHSTMT handle, SQLSMALLINT* count) {
   return SQL_SUCCESS;
 }
 
-SQLRETURN SQLDescribeCol(SQLHSTMT, SQLUSMALLINT, SQLCHAR* name, SQLSMALLINT buffer, SQLSMALLINT* length,
+SQLRETURN SQLDescribeCol(SQLHSTMT, SQLUSMALLINT, SQLCHAR* name, SQLSMALLINT bufferlength, SQLSMALLINT* length,
                          SQLSMALLINT* type, SQLULEN*, SQLSMALLINT*, SQLSMALLINT* nullable) {
-  *length = (SQLSMALLINT)snprintf((char*)name, buffer, "v");
+  *length = (SQLSMALLINT)snprintf((char*)name, bufferlength, "v");
   *type = SQL_LONGVARCHAR;
   *nullable = SQL_NULLABLE;
   return SQL_SUCCESS;
@@ -93,10 +93,10 @@ SQLRETURN SQLDescribeCol(SQLHSTMT, SQLUSMALLINT, SQLCHAR* name, SQLSMALLINT buff
 
 SQLRETURN SQLFetch(SQLHSTMT handle) { return ((Handle*)handle)->fetched++ == 0 ? SQL_SUCCESS : SQL_NO_DATA; }
 
-SQLRETURN SQLGetData(SQLHSTMT handle, SQLUSMALLINT, SQLSMALLINT, SQLPOINTER value, SQLLEN buffer, SQLLEN* ind) {
+SQLRETURN SQLGetData(SQLHSTMT handle, SQLUSMALLINT, SQLSMALLINT, SQLPOINTER value, SQLLEN bufferlength, SQLLEN* ind) {
   Handle* self = handle;
   SQLLEN size = 0;
-  for (; size < buffer - 1 && self->given < kValueBytes; ++size)
+  for (; size < bufferlength - 1 && self->given < kValueBytes; ++size)
     ((char*)value)[size] = (char)('0' + self->given++ % 10);
   ((char*)value)[size] = 0;
   *ind = self->given < kValueBytes ? SQL_NO_TOTAL : size;

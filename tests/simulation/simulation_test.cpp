@@ -57,7 +57,7 @@ TEST(Simulation, NothingThatOperatorsDoBreaksARule) {
   play_seeds(Temper::Stormy, {"forced run", "rerun", "replay", "backfill run", "skip", "mark done", "hold", "apply"});
 }
 
-TEST(Simulation, AReleaseOrARunThatIsNotDueWakesTheJobsThatMayNowPassAGap) {
+TEST(Simulation, AReleaseOrAFirstRunWakesTheJobsThatMayNowPassAGap) {
   Tally tally;
   EXPECT_EQ(play(19095, Temper::Untidy, tally, true), std::nullopt);
   EXPECT_EQ(play(4173, Temper::Stormy, tally, true), std::nullopt);

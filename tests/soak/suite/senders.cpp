@@ -58,7 +58,7 @@ void Senders::plan(int night, int source, std::string_view mishap, int delay) {
   Parcel first = right;
   if (mishap == "wrong values") {
     first.content = rows(1);
-    // An upsert or a history can only have its latest date redone.
+    // A history can only have its latest date redone, and the reader of an older upsert would see later keys.
     if (feed == "CUSTOMERS" || feed == "ACCOUNTS") delay = 0;
   } else if (mishap == "unloadable") {
     first.content += "x|y\nz|z\n";
