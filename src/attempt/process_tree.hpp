@@ -14,6 +14,7 @@ struct TreeMarks {
 };
 
 // Signals each live process of the tree, and returns how many there were. Repeat until none is left, for one may fork.
+// A process whose environment cannot be seen just now is counted, but not signalled.
 int signal_tree(const TreeMarks& marks, int signal);
 
 }  // namespace etl

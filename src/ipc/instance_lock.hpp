@@ -21,7 +21,7 @@ class InstanceLock {
   void announce_ready();
 
   static bool is_held(const Home& home, const std::string& name);
-  // The holder's process id, once it is ready.
+  // The holder's process id, from when it is ready until it is killed or ends.
   static std::optional<int> ready_holder(const Home& home, const std::string& name);
 
  private:
