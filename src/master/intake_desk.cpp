@@ -255,7 +255,7 @@ Json IntakeDesk::accept(const Json& arguments, const Caller& caller) {
               {"job", site_.world().job(key.job).name},
               {"date", key.date},
               {"action", has_run ? "rerun" : "run"}};
-  const Plan replays = plan_acceptance(site_.book(), key);
+  const Plan replays = plan_around(site_.book(), key);
   for (const Plan::Item& item : replays.items) caller.require_system(site_.world().job(item.key.job).system);
   result["replays"] = replays.items.size();
   if (arguments.value("dry_run", false)) return result;

@@ -24,8 +24,10 @@ bool Job::loads_overwrite() const {
 
 bool Job::steps_count_records() const { return std::ranges::any_of(steps, &Step::counts_records); }
 
-bool Job::accumulates() const { return order != Order::Any && std::ranges::any_of(steps, &Step::upserts_across_dates); }
-
-bool Job::only_accumulates() const { return accumulates() && std::ranges::all_of(steps, &Step::upserts_across_dates); }
+bool Job::only_accumulates() const {
+  return accumulates() && !steps.empty() && std::ranges::all_of(steps, [](const Step& step) {
+           return step.mode == "upsert" && step.going_back.undoes_later_dates;
+         });
+}
 
 }  // namespace etl

@@ -38,6 +38,12 @@ struct Link {
   bool includes_own_date() const { return same_date() || dates == Dates::Week || dates == Dates::Month; }
 };
 
+// What follows from running a step for a date older than its job's newest.
+struct GoingBack {
+  bool undoes_later_dates = false;  // it overwrites rows by a key that dates share
+  bool repeatable = false;          // the later dates can run again without doubling rows
+};
+
 struct Step {
   std::string name;
   std::vector<std::string> command;  // or else a plugin
@@ -51,7 +57,7 @@ struct Step {
   std::string mode;
   std::string from_connection;
   bool counts_records = false;
-  bool upserts_across_dates = false;
+  GoingBack going_back;
 };
 
 struct Window {
@@ -80,6 +86,7 @@ struct Job {
   std::string calendar;
   Order order = Order::Ascending;
   bool keeps_dates = false;
+  bool upserts = false;
   std::vector<Window> windows;
 
   int priority = 30;
@@ -108,7 +115,7 @@ struct Job {
   bool loads_overwrite() const;
   bool steps_count_records() const;
   // Each date updates what earlier ones wrote, so running an older one undoes the later ones.
-  bool accumulates() const;
+  bool accumulates() const { return upserts && order != Order::Any; }
   bool only_accumulates() const;
 };
 

@@ -4,6 +4,7 @@
 #include "base/json.hpp"
 #include "base/object_reader.hpp"
 #include "base/text.hpp"
+#include "model/upserts.hpp"
 
 namespace etl {
 namespace {
@@ -97,7 +98,8 @@ void read_windows(const ObjectReader& reader, Job& job) {
 }
 
 void read_steps(const ObjectReader& reader, Job& job) {
-  for (const Json* item : reader.items("steps")) {
+  const auto steps = reader.items("steps");
+  for (const Json* item : steps) {
     const std::string where = fmt::format("{}: step {}", reader.where(), job.steps.size() + 1);
     Step& step = job.steps.emplace_back(read_step(*item, where));
     step.idempotent = step.idempotent || job.idempotent;
@@ -113,6 +115,7 @@ void read_steps(const ObjectReader& reader, Job& job) {
     if (!text->is_string()) reader.reject("attachments", "must map file names to their text");
     job.attachments[name] = text->get<std::string>();
   }
+  for (std::size_t i = 0; i < steps.size(); ++i) job.steps[i].going_back = judge_going_back(*steps[i], job.attachments);
 }
 
 // The steps run once for each delivery, so a closing "replace" would keep the rows of the last one alone.
@@ -155,7 +158,7 @@ Job read_job(const Json& object, const std::string& system, const std::string& o
       "name",       "description",   "source",      "schedule", "after",       "after_any", "frequency",  "calendar",
       "order",      "keeps_dates",   "window",      "virtual",  "steps",       "params",    "priority",   "pool",
       "exclusive",  "retries",       "retry_delay", "timeout",  "expected_by", "deadline",  "idempotent", "attachments",
-      "allow_gaps", "failure_holds", "auto_hold",   "head",     "server",      "cluster",   "lineage"};
+      "allow_gaps", "failure_holds", "auto_hold",   "head",     "server",      "cluster",   "lineage",    "upserts"};
   Job job{.system = system};
   const auto name = object.find("name");
   const bool named = name != object.end() && name->is_string();
@@ -181,6 +184,8 @@ Job read_job(const Json& object, const std::string& system, const std::string& o
   job.idempotent = reader.flag("idempotent");
   read_steps(reader, job);
   refuse_lost_parts(reader, job);
+  job.upserts = reader.flag(
+      "upserts", std::ranges::any_of(job.steps, [](const Step& step) { return step.going_back.undoes_later_dates; }));
   job.params = read_parameters(reader);
 
   job.priority = reader.small_integer("priority", job.priority, 0, 99);

@@ -26,15 +26,6 @@ bool counts_records(const std::string& plugin, const Json& options) {
          std::ranges::any_of(kRecordShapingOptions, [&](const char* key) { return options.contains(key); });
 }
 
-// With the business date in the key, each date has rows of its own.
-bool upserts_across_dates(const Json& options) {
-  if (text_option(options, "mode") != "upsert") return false;
-  const std::string date_column = to_lower(text_option(options, "date_column"));
-  return std::ranges::none_of(options.value("key", Json()), [&](const Json& column) {
-    return column.is_string() && to_lower(column.get<std::string>()) == date_column;
-  });
-}
-
 void read_common_keys(const ObjectReader& reader, Step& step) {
   step.name = reader.text("name");
   step.idempotent = reader.flag("idempotent");
@@ -72,7 +63,6 @@ Step read_step(const Json& object, const std::string& where) {
             .from_connection = text_option(options, "from_connection")};
   read_common_keys(reader, step);
   step.counts_records = counts_records(step.plugin, options);
-  step.upserts_across_dates = upserts_across_dates(options);
   return step;
 }
 

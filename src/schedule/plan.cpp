@@ -16,10 +16,8 @@ using Actions = std::map<RunKey, Action>;
 // Hand-written SQL of a job that keeps its dates may only add rows, so it is not repeated unasked.
 void check_replayable(const World& world, RunKey older, const std::vector<Date>& later) {
   const Job& job = world.job(older.job);
-  const auto repeatable = [](const Step& step) {
-    return step.plugin == "load" || step.plugin == "copy" || step.plugin == "check";
-  };
-  if (!job.keeps_dates || std::ranges::all_of(job.steps, repeatable)) return;
+  const auto repeatable = [](const Step& step) { return step.going_back.repeatable; };
+  if (!job.keeps_dates || (!job.steps.empty() && std::ranges::all_of(job.steps, repeatable))) return;
   fail(
       "{} would overwrite what its later dates upserted, and their other steps are not repeated unasked. Hold the job, "
       "rerun it from {} to {}, ask again, and release it",
@@ -50,7 +48,7 @@ void add_replays(const World& world, Actions& actions) {
       for (const StagedInput& input : staged_inputs(world, key)) {
         const auto first_planned = actions.lower_bound({input.run.job, kEarliestDate});
         const bool plan_overwrites = first_planned != actions.end() && first_planned->first < input.run;
-        const bool gone = world.states[input.run.job].holds != input.run.date || plan_overwrites;
+        const bool gone = !is_in_place(world, input.run, key.date) || plan_overwrites;
         if (gone && world.status(input.run) == Status::Done && actions.emplace(input.run, Action::Replay).second) {
           pending.push_back(input.run);
         }
@@ -59,7 +57,6 @@ void add_replays(const World& world, Actions& actions) {
   }
 }
 
-// For operators' requests. In an unasked replay the later dates could take the output away before its reader runs.
 void add_replays_and_later_upserts(const World& world, Actions& actions) {
   for (std::size_t before = 0; before != actions.size();) {
     add_replays(world, actions);
@@ -167,7 +164,7 @@ Plan plan_replay(const World& world, RunKey key) {
   return in_running_order(world, actions);
 }
 
-Plan plan_acceptance(const RunBook& book, RunKey key) {
+Plan plan_around(const RunBook& book, RunKey key) {
   Actions actions{{key, Action::Replay}};
   add_replays_and_later_upserts(book.world(), actions);
   Plan plan = in_running_order(book.world(), actions);

@@ -35,8 +35,8 @@ struct PlanOptions {
 Plan plan_runs(const RunBook& book, const std::vector<RunKey>& runs, PlanOptions options = {});
 // The replays that put a finished run's output back.
 Plan plan_replay(const World& world, RunKey key);
-// The replays around a run that gets new files.
-Plan plan_acceptance(const RunBook& book, RunKey key);
+// The replays around a run that goes ahead in any case: of its inputs, and of the later dates that it undoes.
+Plan plan_around(const RunBook& book, RunKey key);
 void carry_out(RunBook& book, const Plan& plan, const RunOptions& options);
 
 // These runs, and the done and failed runs that were built on them, however indirectly.

@@ -236,7 +236,7 @@ void Readiness::check_staged_inputs(RunKey key, Findings& found) const {
   for (const StagedInput& input : staged_inputs(world_, key)) {
     const JobState& upstream = world_.states[input.run.job];
     const Run* unfinished = upstream.run(input.run.date);
-    if (upstream.done.contains(input.run.date) && upstream.holds != input.run.date) {
+    if (upstream.done.contains(input.run.date) && !is_in_place(world_, input.run, key.date)) {
       found.add({Kind::Overwritten, input.run});
     } else if (unfinished != nullptr && (!input.optional || unfinished->again) && !found.names(input.run)) {
       found.add({Kind::Upstream, input.run});

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "schedule/links.hpp"
 #include "schedule/plan.hpp"
@@ -185,8 +186,6 @@ void Scheduler::begin(RunKey key) {
   Run& run = book_.run(key);
   if (!run.begun) state.stale.erase(key.date);
   if (reads_stale_output(world(), key)) state.stale.insert(key.date);
-  // No plan has reopened these: the run is forced, is an unasked replay, or had failed and been passed.
-  for (const Date later : undone_by(world(), key)) state.stale.insert(later);
   state.running = key.date;
   state.running_since = world().now;
   run.status = Status::Running;
@@ -194,6 +193,26 @@ void Scheduler::begin(RunKey key) {
   run.message.clear();
   ++run.attempt;
   book_.save(key);
+  restore_later_dates(key);
+}
+
+// For a run that no operator's plan has provided for: it is forced, an unasked replay, or had failed and been passed.
+void Scheduler::restore_later_dates(RunKey key) {
+  const std::vector<Date> later = undone_by(world(), key);
+  if (later.empty()) return;
+  const RunOptions& options = world().run(key)->options;
+  try {
+    if (options.forced) fail("it was forced");
+    return carry_out(book_, plan_around(book_, key), options);
+  } catch (const Error&) {
+    DateSet& stale = book_.change(key.job).stale;
+    if (std::ranges::all_of(later, [&](Date date) { return stale.contains(date); })) return;
+    for (const Date date : later) stale.insert(date);
+  }
+  book_.notice(
+      "warning", key,
+      fmt::format("{} puts old values over those of its later dates, which are not replayed; rerun it from {} to {}",
+                  world().label(key), later.front().iso(), later.back().iso()));
 }
 
 void Scheduler::end_attempt(RunKey key, const AttemptEnd& end) {

@@ -57,6 +57,7 @@ class Scheduler {
   void leave_queue(JobId id);
   void dispatch();
   void begin(RunKey key);
+  void restore_later_dates(RunKey key);
   void complete(RunKey key);
   void retry_or_fail(RunKey key, const AttemptEnd& end);
 

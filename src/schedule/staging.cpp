@@ -79,6 +79,14 @@ std::vector<StagedInput> staged_inputs(const World& world, RunKey key) {
   return world.job(key.job).is_virtual ? std::vector<StagedInput>{} : outputs_reaching(world, key);
 }
 
+bool is_in_place(const World& world, RunKey output, Date reader) {
+  const JobState& state = world.states[output.job];
+  if (state.holds == output.date) return true;
+  // Behind a virtual job that is not due. The upserts since then are no later than the reader, so they can stay.
+  return state.holds > output.date && state.holds <= reader && world.job(output.job).accumulates() &&
+         state.done.contains(*state.holds);
+}
+
 std::optional<RunKey> find_unread(const World& world, RunKey key, const std::function<bool(RunKey)>& wanted) {
   std::set<RunKey> seen;
   std::vector<RunKey> pending{key};

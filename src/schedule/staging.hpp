@@ -18,6 +18,9 @@ struct StagedInput {
 // The real runs whose output must be in place when `key` runs.
 std::vector<StagedInput> staged_inputs(const World& world, RunKey key);
 
+// Whether the job holds this run's output, as a reader for that date needs it.
+bool is_in_place(const World& world, RunKey output, Date reader);
+
 // A run, existing or expected, that has yet to read the output of `key` and that `wanted` accepts.
 std::optional<RunKey> find_unread(const World& world, RunKey key, const std::function<bool(RunKey)>& wanted);
 

@@ -79,6 +79,7 @@ Record& Model::open(Key key) {
 void Model::close(Key key, State state) {
   Record& run = change(key);
   run.state = state;
+  run.undone = false;
   if (state == State::Skipped) {
     std::erase_if(run.parcels, [](const Parcel& parcel) { return !parcel.processed; });
     run.needs_no_more = false;
@@ -286,10 +287,12 @@ void Model::follow(Key key, const Sighting& sighting) {
   finish(key);
 }
 
-// Unasked, a done run runs again only to put back what was overwritten unread, or to feed such a replay.
+// Unasked, a done run runs again only to put back what was overwritten unread or by an older upsert, or to feed such a
+// replay.
 void Model::replay(Key key, const Terms& terms) {
   const bool feeds_replay = std::ranges::any_of(jobs_, [&](const JobRecord& job) {
-    return std::ranges::any_of(job.runs, [](const auto& entry) { return entry.second.displaced; });
+    return std::ranges::any_of(job.runs,
+                               [](const auto& entry) { return entry.second.displaced || entry.second.undone; });
   });
   demand(record(key).displaced || feeds_replay, key, "runs a second time unasked");
   open(key).requested = true;
@@ -313,6 +316,10 @@ void Model::start(const Start& start) {
 
   take_table(key);
   JobRecord& job = jobs_[key.job];
+  for (auto& [date, other] : job.runs) {
+    if (date > key.date && other.state == State::Done && accumulates(key.job) && !run.terms.forced) other.undone = true;
+  }
+  run.undone = false;
   if (start.first_step == 0) {
     if (!job.table || job.table->date != key.date) job.table = {key.date};
     // "The steps run for it alone."
@@ -333,8 +340,9 @@ void Model::check_nothing_owed() {
   for (const Key key : std::exchange(owed_, {})) demand(state(key) != State::Absent, key, "was never created");
   for (int job = 0; job < std::ssize(jobs_); ++job) {
     for (const auto& [date, run] : jobs_[job].runs) {
-      if (run.state != State::Waiting) continue;
       const Key key{date, job};
+      demand(!run.undone || run.state != State::Done, key, "is left with the values of an older upsert");
+      if (run.state != State::Waiting) continue;
       demand(run.terms.forced || run.done_before || !ruled_out(key), key, "waits for what can never happen");
       demand(!obstacle(key, Asking::Most).empty(), key, "could start, and did not");
     }

@@ -70,6 +70,7 @@ struct Record {
   bool done_before = false;
   bool skipped_by_hand = false;
   bool displaced = false;
+  bool undone = false;  // by an older date of its upsert
   bool by_delivery = false;
   bool is_addition = false;  // open again for more files of its date, or of an upstream's
 
@@ -150,6 +151,7 @@ class Model {
   bool periodic(int job) const;
   bool stages(int job, const LinkSpec& link) const;
   bool strict(int job) const;
+  bool accumulates(int job) const { return spec(job).upserts && spec(job).order != "any"; }
   bool creates(int job, const LinkSpec& link) const;
   bool automatic(int job) const;
   bool descends_from(int job, int ancestor) const;

@@ -143,7 +143,7 @@ std::vector<Date> Model::dates_read(Key key, const LinkSpec& link, Asking asking
 
 bool Model::stages(int job, const LinkSpec& link) const {
   const JobSpec& upstream = spec(link.upstream);
-  if (upstream.upserts && upstream.order != "any" && spec(job).is_virtual && periodic(job)) return false;
+  if (accumulates(link.upstream) && spec(job).is_virtual && periodic(job)) return false;
   return link.same_date() && link.holds() && link.on == "success" && !link.keeps_dates && !upstream.keeps_dates;
 }
 

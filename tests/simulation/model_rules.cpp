@@ -144,6 +144,8 @@ std::string Model::input_obstacle(Key key, Asking asking) const {
     const JobRecord& upstream = jobs_[input.key.job];
     if (run.unfinished() && (!input.optional || asking == Asking::Most)) return input.key.text() + " is unfinished";
     if (run.state != State::Done) continue;
+    const Key held{upstream.last_started.value_or(Date{}), input.key.job};
+    if (accumulates(held.job) && held > input.key && held.date <= key.date && state(held) == State::Done) continue;
     const bool whole = upstream.table && upstream.table->date == input.key.date &&
                        (input.key.date <= changed_through_ || std::ranges::all_of(run.parcels, [&](const Parcel& each) {
                           return upstream.table->parcels.contains(each.id);

@@ -135,7 +135,7 @@ Verdict::Outcome Trial::deliver(Key key, int source, const std::string& file, bo
   if (insist) {
     Plan replays;
     try {
-      replays = plan_acceptance(site_.book(), run_key(key));
+      replays = plan_around(site_.book(), run_key(key));
     } catch (const Error& error) {
       tell("refused", error.what());
       return Verdict::Outcome::Wait;

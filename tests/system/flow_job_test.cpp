@@ -30,5 +30,19 @@ TEST(FlowJobs, RunTheFlowAndSubflowsThatWereApplied) {
   EXPECT_EQ(site.sql("SELECT * FROM calls"), "1|XIAN\n2|WUHAN");
 }
 
+TEST(FlowJobs, AnOlderUpsertLeavesTheLaterValuesInPlace) {
+  LiveSite site;
+  site.sql("CREATE TABLE c (id INTEGER PRIMARY KEY, name TEXT)");
+  site.apply(R"({"name": "C", "source": "S", "keeps_dates": true, "steps": [{"plugin": "flow", "steps": [
+    {"read": true, "fields": ["id integer", "name"]}, {"write_table": "c", "mode": "upsert", "key": "id"}]}]})");
+  site.up();
+  site.deliver("S", "2024-06-01", "a.dat", "1|old\n");
+  site.deliver("S", "2024-06-02", "a.dat", "1|new\n");
+  ASSERT_EQ(site.wait("C", "2024-06-02"), 0);
+  site.ctl({"rerun", "T.C", "--date", "2024-06-01"});
+  ASSERT_EQ(site.wait("C", "2024-06-01") + site.wait("C", "2024-06-02"), 0);
+  EXPECT_EQ(site.sql("SELECT name FROM c"), "new");
+}
+
 }  // namespace
 }  // namespace etl::test

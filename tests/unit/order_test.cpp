@@ -190,16 +190,81 @@ TEST(Upserts, ADailyReaderBehindAWeeklyVirtualJobPutsNoOldValuesBack) {
   EXPECT_THAT(site.run_to_rest(), ElementsAre("BOOK 06-03"));
 }
 
+TEST(Upserts, AReaderBehindAVirtualJobThatIsNotDueTakesTheUpsertsUpToItsOwnDate) {
+  PaperSite site(fmt::format(R"({{"name": "LOAD", "source": "S", "steps": [{}, {{"command": ["true"]}}]}},
+                                {{"name": "WORKDAY", "virtual": true, "after": "LOAD", "frequency": "weekdays"}},
+                                {{"name": "BOOK", "after": "WORKDAY", "source": "B"}})",
+                             kUpsert));
+  for (const char* date : {"2024-06-07", "2024-06-08", "2024-06-09"}) site.deliver("S", date);
+  site.deliver("B", "2024-06-07");
+  EXPECT_THAT(site.run_to_rest(), ElementsAre("LOAD 06-07", "BOOK 06-07", "LOAD 06-08"));
+  site.deliver("B", "2024-06-08");
+  EXPECT_THAT(site.run_to_rest(), ElementsAre("BOOK 06-08", "LOAD 06-09"));
+}
+
+TEST(Upserts, LaterDatesFollowAReplayThatNobodyAskedFor) {
+  PaperSite site(fmt::format(
+      R"({{"name": "LOAD", "source": "S", "steps": [{}]}}, {{"name": "BOOK", "after": "LOAD", "source": "B"}})",
+      kUpsert));
+  site.deliver("B", "2024-05-31");
+  site.deliver("S", "2024-05-31");
+  deliver_three_days(site);
+  site.run_to_rest();
+  site.run("LOAD", "2024-06-02", {.forced = true});
+  EXPECT_THAT(site.run_to_rest(), ElementsAre("LOAD 06-02"));
+  site.deliver("B", "2024-06-01");
+  EXPECT_THAT(site.run_to_rest(), ElementsAre("LOAD 06-01", "BOOK 06-01", "LOAD 06-02"));
+  EXPECT_THAT(site.notices("warning"), IsEmpty());
+}
+
+TEST(Upserts, LaterDatesFollowAFailedOneThatTheyPassedWhenItIsCorrected) {
+  PaperSite site(fmt::format(R"({{"name": "LOAD", "source": "S", "failure_holds": false, "steps": [{}]}})", kUpsert));
+  deliver_three_days(site);
+  site.fail("LOAD");
+  site.run_to_rest();
+  site.deliver("S", "2024-06-01");
+  EXPECT_THAT(site.run_to_rest(), ElementsAre("LOAD 06-01", "LOAD 06-02", "LOAD 06-03"));
+}
+
+// What runs when the oldest of three dates is asked for again.
+std::size_t runs_for_going_back(const std::string& keys) {
+  PaperSite site(fmt::format(R"({{"name": "LOAD", "source": "S", {}}})", keys));
+  deliver_three_days(site);
+  site.run_to_rest();
+  site.run("LOAD", "2024-06-01");
+  return site.run_to_rest().size();
+}
+
+std::string flow_of(const std::string& step) { return R"("steps": [{"plugin": "flow", "steps": [)" + step + "]}]"; }
+
+TEST(Upserts, AreFoundInFlowsAndKettlesFilesOrDeclared) {
+  const std::string in_files = R"("steps": [{"plugin": "flow", "file": "f/a.json"}], "attachments": {
+    "f/a.json": "{\"steps\": [{\"subflow\": \"../b.json\"}]} // a comment",
+    "b.json": "[{\"subflow\": \"b.json\"}, {\"write_table\": \"t\", \"mode\": \"upsert\", \"key\": \"id\"}]"})";
+  const std::string kettle = R"("steps": [{"plugin": "flow", "file": "a.ktr"}],
+    "attachments": {"a.ktr": "<transformation><step><type>InsertUpdate</type></step></transformation>"})";
+  for (const std::string& keys :
+       {flow_of(R"({"write_table": "t", "mode": "upsert", "key": "id"})") + R"(, "keeps_dates": true)",
+        flow_of(R"({"change_table": "t", "key": "id", "set": "v"})"),
+        flow_of(R"({"dimension": "d", "key": "k", "id": "id", "type1": "name"})"), in_files, kettle,
+        std::string(R"("upserts": true, "steps": [{"plugin": "sql", "sql": "MERGE"}])")}) {
+    EXPECT_EQ(runs_for_going_back(keys), 3U) << keys;
+  }
+  for (const std::string& keys :
+       {flow_of(R"({"write_table": "t", "mode": "replace"})"),
+        flow_of(R"({"change_table": "t", "key": ["id", "day = ${TXDATE}"], "set": "v"})"),
+        flow_of(R"({"change_table": "t", "key": "id", "action": "'insert'"})"), kettle + R"(, "upserts": false)"}) {
+    EXPECT_EQ(runs_for_going_back(keys), 1U) << keys;
+  }
+  EXPECT_THROW(runs_for_going_back(kettle + R"(, "keeps_dates": true)"), Error);
+}
+
 TEST(Upserts, DatesThatShareNoRowsAreRerunAlone) {
   for (
       const char* job :
       {R"("order": "any", "steps": [{"plugin": "load", "table": "t", "mode": "upsert", "key": "id"}])",
        R"("steps": [{"plugin": "load", "table": "t", "mode": "upsert", "key": ["id", "Day"], "date_column": "day"}])"}) {
-    PaperSite site(fmt::format(R"({{"name": "LOAD", "source": "S", {}}})", job));
-    deliver_three_days(site);
-    site.run_to_rest();
-    site.run("LOAD", "2024-06-01");
-    EXPECT_THAT(site.run_to_rest(), ElementsAre("LOAD 06-01")) << job;
+    EXPECT_EQ(runs_for_going_back(job), 1U) << job;
   }
 }
 
@@ -214,6 +279,7 @@ TEST(Upserts, SqlOfAJobThatKeepsDatesIsNotRepeatedUnasked) {
   site.run("LOAD", "2024-06-01", {.forced = true});
   EXPECT_THAT(site.run_to_rest(), ElementsAre("LOAD 06-01"));
   EXPECT_THAT(site.world().states[site.id("LOAD")].stale.dates(), ElementsAre(day("2024-06-02"), day("2024-06-03")));
+  EXPECT_THAT(site.notices("warning"), ElementsAre("LOAD 06-01"));
 }
 
 TEST(Upserts, AnOlderDateIsRefusedWhileALaterOneRuns) {
