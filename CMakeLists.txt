@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(etlauto VERSION 0.3.0 LANGUAGES C CXX)
+project(etlauto VERSION 0.4.0 LANGUAGES C CXX)
 
 include(cmake/Toolchain.cmake)
 include(cmake/Targets.cmake)

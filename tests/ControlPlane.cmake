@@ -6,7 +6,7 @@ if(ETL_PCH)
 endif()
 
 etl_tests(unit_tests unit etl_test_rig etl_master etl_intake etl_runner)
-etl_tests(system_tests system etl_test_rig etl_clean)
+etl_tests(system_tests system etl_test_rig etl_clean etl_formats)
 add_dependencies(system_tests daemons doubler wrong_version)
 
 etl_test_program(night_bench bench/night etl_test_rig etl_store)

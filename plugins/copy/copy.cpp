@@ -45,7 +45,7 @@ class CopyStep {
     Connection& target = context_.warehouse();
     std::unique_ptr<Connection> other;
     if (!from_.empty() && context_.settings.connection(from_) != context_.connection_settings()) {
-      other = connect(context_.settings.connection(from_));
+      other = connect(context_.settings.connection(from_), from_);
       other->on_notice = context_.reporter.log;
       other->begin_reading();
     }

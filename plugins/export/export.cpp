@@ -28,9 +28,8 @@ class ExportStep {
         data_file_(options.text("data_file")),
         source_(options.text("deliver_as")),
         compression_(static_cast<Compression>(options.choice("compress", {"none", "gzip", "zstd"}))),
-        rows_per_file_(options.integer("rows_per_file", INT64_MAX, 1, INT64_MAX)),
-        // CSV that is not addressed to another etlauto is likely to be opened in a spreadsheet.
-        for_spreadsheet_(options.flag("for_spreadsheet", format_.quote != 0 && source_.empty())) {
+        rows_per_file_(options.integer("rows_per_file", INT64_MAX, 1, INT64_MAX)) {
+    prepare_for_spreadsheet(format_, options, data_file_, source_.empty());
     if (data_file_.empty() && source_.empty()) options.reject("data_file", "or \"deliver_as\" is required");
   }
 
@@ -93,7 +92,7 @@ class ExportStep {
     do {
       const std::string name = file_name(++parts_);
       const fs::path draft = drafts.add(folder / name);
-      RecordWriter writer(draft, compression_, format_, cursor.columns(), for_spreadsheet_);
+      RecordWriter writer(draft, compression_, format_, cursor.columns());
       while (writer.records() < rows_per_file_ && more()) {
         const auto count = std::min<std::size_t>(rows.size() - taken, rows_per_file_ - writer.records());
         writer.write(rows, taken, count);
@@ -118,7 +117,6 @@ class ExportStep {
   std::string source_;
   Compression compression_;
   std::int64_t rows_per_file_;
-  bool for_spreadsheet_;
   int parts_ = 0;
 };
 

@@ -59,7 +59,8 @@ class WaitStep {
   }
 
   std::string missing_rows() {
-    const std::unique_ptr<data::Connection> connection = data::connect(context_.connection_settings());
+    const std::unique_ptr<data::Connection> connection =
+        data::connect(context_.connection_settings(), context_.connection_name());
     if (!table_.empty()) {
       const std::string name = context_.parameters.expand(table_);
       const std::string table = data::table_sql(*connection, name);

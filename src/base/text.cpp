@@ -6,6 +6,7 @@
 #include <boost/locale/utf.hpp>
 #include <charconv>
 #include <numeric>
+#include <random>
 
 namespace etl {
 namespace {
@@ -81,6 +82,11 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   std::string text;
   for (const std::string& part : parts) text.append(&part == parts.data() ? "" : separator).append(part);
   return text;
+}
+
+std::string random_name() {
+  std::random_device random;
+  return fmt::format("{:08x}{:08x}", random(), random());
 }
 
 std::string counted(std::int64_t count, std::string_view noun) {

@@ -24,6 +24,9 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 // "1 file", "2 files".
 std::string counted(std::int64_t count, std::string_view noun);
 
+// 16 hexadecimal digits.
+std::string random_name();
+
 // `; did you mean "x"?` for the candidate nearest to `word`, or nothing if none is near.
 std::string suggestion(std::string_view word, const std::vector<std::string>& candidates);
 

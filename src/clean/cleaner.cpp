@@ -46,7 +46,7 @@ class Cleaner {
   Json run() {
     clean_folders();
     clean_daemon_logs();
-    clean_loaders_scratch();
+    clean_scratch();
     clean_history();
     if (!dry_run_) clean_ledger();
     return std::move(report_);
@@ -111,8 +111,8 @@ class Cleaner {
     }
   }
 
-  // A Teradata loader that is killed leaves its tmp/load-<start>-<pid>, with the rows that it rejected.
-  void clean_loaders_scratch() {
+  // A killed Teradata loader leaves its tmp/load-<start>-<pid>, and a killed Kettle step its append-<start>-<name>.
+  void clean_scratch() {
     constexpr int kLongestLoadByHand = 7;
     const Instant before = store_->number(
         "SELECT min(coalesce(min(started), ?1), ?1) FROM runs r INDEXED BY runs_unfinished CROSS JOIN attempts USING "
@@ -121,7 +121,7 @@ class Cleaner {
     for (const fs::path& folder : children(home_.tmp())) {
       const std::string name = folder.filename();
       const auto words = split(name, '-');
-      const bool ours = words.size() == 3 && words[0] == "load" && words[1].size() == 13 && all_digits(words[2]);
+      const bool ours = words.size() == 3 && (words[0] == "load" || words[0] == "append") && words[1].size() == 13;
       if (ours && parse_integer(words[1]).value_or(before) < before) remove_and_report(folder);
     }
   }

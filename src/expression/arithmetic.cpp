@@ -17,8 +17,6 @@ using data::kMaxNarrowDigits;
 using data::kPowersOfTen;
 using BigOperation = std::string (*)(std::string_view, std::string_view);
 
-constexpr std::int64_t kFirstDay = -719162;  // 0001-01-01
-constexpr std::int64_t kLastDay = 2932896;   // 9999-12-31
 // A product with more places would leave too few digits before the point.
 constexpr int kMostNarrowScale = 8;
 
@@ -160,7 +158,8 @@ Cell real_result(double value) {
 }
 
 Cell date_result(__int128 days) {
-  if (days < kFirstDay || days > kLastDay) throw RowError("the result is not in the years 1 to 9999", "range");
+  if (days < data::kFirstDay || days > data::kLastDay)
+    throw RowError("the result is not in the years 1 to 9999", "range");
   return Cell::of_number(static_cast<std::int64_t>(days));
 }
 

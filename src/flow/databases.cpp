@@ -13,8 +13,7 @@ namespace etl::flow {
 void Databases::define(const std::string& name, ConnectionSettings settings) { defined_[name] = std::move(settings); }
 
 std::string Databases::resolve(const std::string& name) const {
-  const std::string& own = session_.step.request.connection;
-  return !name.empty() ? name : !own.empty() ? own : kDefaultConnection;
+  return name.empty() ? session_.step.connection_name() : name;
 }
 
 const ConnectionSettings& Databases::settings(const std::string& name) const {
@@ -29,7 +28,7 @@ Databases::Open& Databases::open(const std::string& name, const void* user) {
   Open& entry = open_[resolve(name)];
   if (entry.connection == nullptr && resolve(name) == resolve({})) entry.connection = session_.step.connection;
   if (entry.connection == nullptr) {
-    entry.owned = data::connect(settings(name));
+    entry.owned = data::connect(settings(name), resolve(name));
     entry.owned->on_notice = session_.step.reporter.log;
     entry.connection = entry.owned.get();
   }

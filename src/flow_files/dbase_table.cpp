@@ -227,7 +227,8 @@ std::string_view DbaseTable::value(const Column& column) {
     case 'T': {
       const std::int64_t day = number_at<std::uint32_t>(bytes, 0) - kJulian1970;
       if (filled.empty()) return {};
-      if (day < -719'162 || day > 2'932'896) throw RowError("the date is not of the years 1 to 9999", "range");
+      if (day < data::kFirstDay || day > data::kLastDay)
+        throw RowError("the date is not of the years 1 to 9999", "range");
       const std::int64_t millis = number_at<std::uint32_t>(bytes, 4) % 86'400'000;
       return cell_text(Cell::of_number(day * data::kMicrosPerDay + millis * 1000), kTimestamp, text_);
     }

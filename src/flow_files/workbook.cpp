@@ -59,9 +59,6 @@ void NumberStyles::add_format(int id, std::string_view code) { own_formats[id] =
 
 void NumberStyles::set_number(SheetCell& cell, double number, std::size_t style) const {
   constexpr double kEndOfCalendar = 2'958'466;
-  // The years 1 to 9999, in days since 1970.
-  constexpr std::int64_t kFirstDay = -719'162;
-  constexpr std::int64_t kEndDay = 2'932'897;
   constexpr double kMillisPerDay = 86'400'000;
   cell.kind = SheetCell::Kind::Number;
   cell.number = number;
@@ -73,7 +70,7 @@ void NumberStyles::set_number(SheetCell& cell, double number, std::size_t style)
   if (!from_1904 && number >= 60 && number < 61) return cell.set_text(SheetCell::Kind::Error, "29 February 1900");
   const std::int64_t epoch = from_1904 ? kDaysFrom1904 : kDaysFrom1900 - (number >= 0 && number < 60 ? 1 : 0);
   cell.micros = std::llround(number * kMillisPerDay) * 1000 - epoch * data::kMicrosPerDay;
-  if (cell.micros >= kFirstDay * data::kMicrosPerDay && cell.micros < kEndDay * data::kMicrosPerDay)
+  if (cell.micros >= data::kFirstDay * data::kMicrosPerDay && cell.micros < (data::kLastDay + 1) * data::kMicrosPerDay)
     cell.kind = SheetCell::Kind::Moment;
 }
 

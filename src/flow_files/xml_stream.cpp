@@ -1,6 +1,9 @@
 #include "flow_files/xml_stream.hpp"
 
 #include <expat.h>
+#include <malloc.h>
+
+#include <atomic>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -9,6 +12,25 @@
 
 namespace etl::flow {
 namespace {
+
+// Expat keeps every distinct name and declaration of a document.
+constexpr std::size_t kMostParserMemory = std::size_t{256} << 20;
+std::atomic<std::size_t> parser_memory = 0;
+
+void* resize_within_limit(void* old, std::size_t size) {
+  const std::size_t before = ::malloc_usable_size(old);
+  void* memory = parser_memory - before + size > kMostParserMemory ? nullptr : std::realloc(old, size);
+  if (memory != nullptr) parser_memory += ::malloc_usable_size(memory) - before;
+  return memory;
+}
+
+void give_back(void* memory) {
+  parser_memory -= ::malloc_usable_size(memory);
+  std::free(memory);
+}
+
+constexpr XML_Memory_Handling_Suite kLimitedMemory{[](std::size_t size) { return resize_within_limit(nullptr, size); },
+                                                   resize_within_limit, give_back};
 
 std::string declared_encoding(std::string_view start) {
   const std::string_view declaration = start.substr(0, start.starts_with("<?xml") ? start.find("?>") : 0);
@@ -36,7 +58,7 @@ Blocks xml_text_of(const Document& document, const std::string& encoding) {
   return text_of(document, encoding.empty() ? declared_encoding(bytes_of(document)()) : encoding);
 }
 
-XmlStream::XmlStream() : parser_(XML_ParserCreate("UTF-8"), XML_ParserFree) {
+XmlStream::XmlStream() : parser_(XML_ParserCreate_MM("UTF-8", &kLimitedMemory, nullptr), XML_ParserFree) {
   if (!parser_) throw std::bad_alloc();
 }
 
@@ -118,6 +140,10 @@ bool XmlStream::run() {
     if (status == XML_STATUS_OK) continue;
     const XML_Error code = XML_GetErrorCode(parser_.get());
     if (code == XML_ERROR_EXTERNAL_ENTITY_HANDLING) fail("{} line {}: external entities are never read", name_, line());
+    if (code == XML_ERROR_NO_MEMORY) {
+      fail("{} line {}: its distinct names and declarations take more than the limit of {} MiB", name_, line(),
+           kMostParserMemory >> 20);
+    }
     fail("{} line {} is not valid XML: {}", name_, line(), XML_ErrorString(code));
   }
   return false;

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "flow/registry.hpp"
+#include "host/step_context.hpp"
 #include "warehouse/sql_tokens.hpp"
 
 namespace etl::flow {
@@ -72,6 +73,13 @@ std::string Link::render(Connection& connection, std::string_view sql, const std
   }
   if (used != literals.size()) fail("the SQL has {} ? for {}", used, counted(std::ssize(literals), "value"));
   return out;
+}
+
+void Link::expect_commits() const {
+  const Connection& connection = reading();
+  const std::string_view dialect = connection.dialect().name;
+  if (&connection != context->session.step.connection && dialect != "sqlite" && dialect != "postgresql")
+    context->session.act_irrevocably();
 }
 
 void Link::note_statement(const std::string& sql) const {

@@ -39,6 +39,8 @@ struct Link {
   Field field_of(Field column) const;
   // The SQL with its parameters, and with a value for each ?.
   std::string render(Connection& connection, std::string_view sql, const std::vector<std::string>& literals) const;
+  // To be called before SQL that may commit by itself. On the job step's own connection the ledger shows that it did.
+  void expect_commits() const;
   // Notes, for lineage, SQL that is run for its effect.
   void note_statement(const std::string& sql) const;
 };

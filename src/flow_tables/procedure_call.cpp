@@ -35,6 +35,10 @@ class ProcedureCall final : public Operator {
     return output;
   }
 
+  void open(Port& /*port*/) override {
+    if (!plan_.result && !link_.context->previewing()) link_.expect_commits();
+  }
+
   void push(const Chunk& chunk, Port& port) override {
     Faults faults;
     const std::vector<Row> arguments = arguments_.rows(chunk, faults);

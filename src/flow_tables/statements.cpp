@@ -24,6 +24,13 @@ bool commits_by_itself(const Connection& connection, const data::Statement& stat
   return std::ranges::count(kVerbs, words[0]) > 0;
 }
 
+// What a procedure or a block does cannot be seen from here.
+bool may_commit(const Connection& connection, const data::Statement& statement) {
+  constexpr std::array<std::string_view, 5> kOpaque{"CALL", "EXEC", "EXECUTE", "BEGIN", "DECLARE"};
+  const bool opaque = !statement.words.empty() && std::ranges::count(kOpaque, statement.words[0]) > 0;
+  return (opaque && !statement.begins_transaction()) || commits_by_itself(connection, statement);
+}
+
 class Statements final : public Operator {
  public:
   Statements(Link link, StatementPlan plan) : link_(std::move(link)), plan_(std::move(plan)) {}
@@ -42,6 +49,15 @@ class Statements final : public Operator {
     Schema output = passes_input_ ? binding.input : Schema();
     for (const Field& field : added_) add_unique_field(output, field);
     return output;
+  }
+
+  // Before the flow's first writes, which would otherwise be committed with the ledger's row.
+  void open(Port& /*port*/) override {
+    if (plan_.when == StatementPlan::When::First || link_.context->previewing()) return;
+    Connection& connection = link_.reading();
+    for (data::Script script(plan_.sql, data::syntax_of(connection)); const auto statement = script.next();) {
+      if (may_commit(connection, *statement)) link_.expect_commits();
+    }
   }
 
   void push(const Chunk& chunk, Port& port) override {
@@ -116,10 +132,7 @@ class Statements final : public Operator {
       if (!plan_.single && (statement->begins_transaction() || statement->commits())) continue;
       if (!plan_.single && statement->controls_transaction())
         fail("{} would break up the flow's transaction", statement->summary());
-      // No row of the ledger would show that commit on another connection.
-      Session& session = link_.context->session;
-      if (&connection != session.step.connection && commits_by_itself(connection, *statement))
-        session.act_irrevocably();
+      if (may_commit(connection, *statement)) link_.expect_commits();
       const auto cursor = connection.open(plan_.single ? sql : std::string(statement->text));
       const std::int64_t rows = cursor->finish();
       const char* name = data::count_name(*statement);

@@ -8,6 +8,8 @@
 
 #include "base/copying.hpp"
 #include "base/error.hpp"
+#include "base/text.hpp"
+#include "base/time.hpp"
 
 namespace etl::data {
 namespace {
@@ -22,22 +24,28 @@ void append_file(const fs::path& from, const fs::path& to) {
 
 }  // namespace
 
-fs::path Drafts::add(const fs::path& path) { return add(path, false); }
-fs::path Drafts::add_appendix(const fs::path& path) { return add(path, true); }
+fs::path Drafts::add(const fs::path& path) {
+  const fs::path full = claim(path);
+  if (uses_[full] > 1) fail("{} is written twice", full.native());
+  // A retry replaces what a killed attempt left, and one that was cut off may still be writing to it.
+  const fs::path hidden = full.parent_path() / fmt::format(".{}.part", full.filename().native());
+  fs::remove(hidden);
+  return drafts_.emplace_back(Draft{full, hidden}).hidden;
+}
 
-fs::path Drafts::add(const fs::path& path, bool appendix) {
-  const fs::path full = full_path(path);
+// Several jobs may add to one file at once, so no retry could tell which draft beside it is its own.
+fs::path Drafts::add_appendix(const fs::path& path, const fs::path& scratch) {
+  const fs::path hidden = scratch / fmt::format("append-{}-{}", wall_clock(), random_name());
+  return drafts_.emplace_back(Draft{claim(path), hidden, true}).hidden;
+}
+
+fs::path Drafts::claim(const fs::path& path) {
+  fs::path full = full_path(path);
   if (fs::is_directory(full)) fail("{} is a folder, not a file", full.native());
   if (fs::exists(full) && !fs::is_regular_file(full)) fail("{} is not an ordinary file", full.native());
-  const int earlier = uses_[full]++;
-  if (earlier > 0 && !appendix) fail("{} is written twice", full.native());
   make_folders_durably(full.parent_path());
-  // A retry replaces what a killed attempt left. But several jobs may add to one file at once.
-  const std::string owner = appendix ? fmt::format(".{}.{}", ::getpid(), earlier) : "";
-  const std::string name = fmt::format(".{}{}.part", full.filename().native(), owner);
-  // An attempt that was cut off may still be writing to it.
-  fs::remove(full.parent_path() / name);
-  return drafts_.emplace_back(Draft{full, full.parent_path() / name, appendix}).hidden;
+  ++uses_[full];
+  return full;
 }
 
 bool Drafts::has(const fs::path& path) const { return uses_.contains(full_path(path)); }

@@ -18,8 +18,8 @@ class Drafts {
 
   // Makes the folder, and returns where to write, and sync, the file. Throws if the same one is added twice.
   fs::path add(const fs::path& path);
-  // The same, but what is written there goes to the end of the file, after what any earlier draft adds.
-  fs::path add_appendix(const fs::path& path);
+  // The same, but in `scratch`; what is written there goes to the end of the file, after what any earlier draft adds.
+  fs::path add_appendix(const fs::path& path, const fs::path& scratch);
   bool has(const fs::path& path) const;
   // Whether publishing twice would give another result than once.
   bool appends() const;
@@ -34,7 +34,7 @@ class Drafts {
     bool appendix = false;
   };
 
-  fs::path add(const fs::path& path, bool appendix);
+  fs::path claim(const fs::path& path);
 
   std::vector<Draft> drafts_;
   std::map<fs::path, int> uses_;

@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "base/json.hpp"
 #include "base/object_reader.hpp"
+#include "base/text.hpp"
 #include "formats/encoding.hpp"
 #include "formats/limits.hpp"
 #include "rows/moments.hpp"
@@ -112,6 +113,14 @@ FileFormat read_file_format(const ObjectReader& options, const std::string& defa
   }
   format.notation = read_notation(options);
   return format;
+}
+
+void prepare_for_spreadsheet(FileFormat& format, const ObjectReader& options, std::string_view file_name,
+                             bool may_be_opened) {
+  const std::string name = to_lower(file_name);
+  const bool opens_in_one = name.ends_with(".csv") || name.ends_with(".tsv");
+  format.marks_utf8 = options.flag("for_spreadsheet", may_be_opened && format.quote != 0);
+  format.guards_formulas = options.flag("for_spreadsheet", may_be_opened && (format.quote != 0 || opens_in_one));
 }
 
 }  // namespace etl::data

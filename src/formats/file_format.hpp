@@ -27,6 +27,8 @@ struct FileFormat {
   std::optional<std::string> null_text;
   EmptyRows empty_rows = EmptyRows::Load;
   Notation notation;
+  bool marks_utf8 = false;       // a file that is written starts with a byte order mark
+  bool guards_formulas = false;  // text that a spreadsheet would run gets a ' in front
   std::size_t block_bytes = std::size_t{128} * 1024;
 };
 
@@ -35,5 +37,8 @@ std::vector<std::string_view> format_keys();
 // The further keys for one that is read.
 std::vector<std::string_view> reading_keys();
 FileFormat read_file_format(const ObjectReader& options, const std::string& default_encoding);
+// By the option "for_spreadsheet", or else by whether a person may get the file and open it in one.
+void prepare_for_spreadsheet(FileFormat& format, const ObjectReader& options, std::string_view file_name,
+                             bool may_be_opened = true);
 
 }  // namespace etl::data

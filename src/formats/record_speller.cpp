@@ -16,12 +16,8 @@ constexpr auto kNone = std::string_view::npos;
 
 }  // namespace
 
-RecordSpeller::RecordSpeller(const FileFormat& format, Schema columns, bool for_spreadsheet)
-    : format_(format),
-      columns_(std::move(columns)),
-      for_spreadsheet_(for_spreadsheet),
-      encoding_(format.encoding),
-      utf8_(is_utf8_name(format.encoding)) {
+RecordSpeller::RecordSpeller(const FileFormat& format, Schema columns)
+    : format_(format), columns_(std::move(columns)), encoding_(format.encoding), utf8_(is_utf8_name(format.encoding)) {
   if (!format.widths.empty() && format.widths.size() != columns_.size()) {
     fail("\"widths\" lists {} fields, but there are {} to write", format.widths.size(), columns_.size());
   }
@@ -30,7 +26,7 @@ RecordSpeller::RecordSpeller(const FileFormat& format, Schema columns, bool for_
 }
 
 void RecordSpeller::add_heading() {
-  if (for_spreadsheet_ && utf8_) pending_ = kUtf8Mark;
+  if (format_.marks_utf8 && utf8_) pending_ = kUtf8Mark;
   if (!format_.header) return;
   std::vector<std::string_view> names;
   for (const Field& field : columns_) names.emplace_back(field.name);
@@ -64,7 +60,7 @@ std::string_view RecordSpeller::spell(std::string_view value, const Type& type) 
   }
   const std::size_t start = value.find_first_not_of(' ');
   const bool formula = start != kNone && std::string_view("=+-@\t\r").find(value[start]) != kNone;
-  if (!for_spreadsheet_ || !formula || type.is_number() || split_decimal(value)) return value;
+  if (!format_.guards_formulas || !formula || type.is_number() || split_decimal(value)) return value;
   ++losses_.guarded;
   return (scratch_ = "'").append(value);
 }

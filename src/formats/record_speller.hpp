@@ -25,8 +25,7 @@ struct SpellingLosses {
 // cannot hold is an error that names it.
 class RecordSpeller {
  public:
-  // `for_spreadsheet` starts the file with a byte order mark, and puts ' before text that would be run as a formula.
-  RecordSpeller(const FileFormat& format, Schema columns, bool for_spreadsheet);
+  RecordSpeller(const FileFormat& format, Schema columns);
 
   // What comes before the first row, if anything.
   void add_heading();
@@ -44,7 +43,6 @@ class RecordSpeller {
 
   const FileFormat& format_;
   Schema columns_;
-  bool for_spreadsheet_;
   Encoding encoding_;
   bool utf8_;
   std::string pending_;

@@ -4,9 +4,8 @@
 
 namespace etl::data {
 
-RecordWriter::RecordWriter(const fs::path& path, Compression compression, const FileFormat& format, Schema columns,
-                           bool for_spreadsheet)
-    : output_(path, compression), speller_(format, std::move(columns), for_spreadsheet), encoding_(format.encoding) {
+RecordWriter::RecordWriter(const fs::path& path, Compression compression, const FileFormat& format, Schema columns)
+    : output_(path, compression), speller_(format, std::move(columns)), encoding_(format.encoding) {
   speller_.add_heading();
 }
 

@@ -9,8 +9,7 @@ namespace etl::data {
 // Writes rows as a data file.
 class RecordWriter {
  public:
-  RecordWriter(const fs::path& path, Compression compression, const FileFormat& format, Schema columns,
-               bool for_spreadsheet);
+  RecordWriter(const fs::path& path, Compression compression, const FileFormat& format, Schema columns);
 
   void write(const TextRows& rows, std::size_t first, std::size_t count);
   void finish();

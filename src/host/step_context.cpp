@@ -10,9 +10,11 @@ Connection& StepContext::warehouse() const {
   return *connection;
 }
 
-const ConnectionSettings& StepContext::connection_settings() const {
-  return settings.connection(request.connection.empty() ? kDefaultConnection : request.connection);
+std::string StepContext::connection_name() const {
+  return request.connection.empty() ? kDefaultConnection : request.connection;
 }
+
+const ConnectionSettings& StepContext::connection_settings() const { return settings.connection(connection_name()); }
 
 Date StepContext::date() const {
   if (!request.key.job.empty()) return request.key.date;

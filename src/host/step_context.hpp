@@ -38,6 +38,7 @@ struct StepContext {
   // Runs after the rollback, in a transaction of its own.
   std::function<void()> after_failure;
 
+  std::string connection_name() const;
   // These throw if the step has none.
   Connection& warehouse() const;
   const ConnectionSettings& connection_settings() const;

@@ -4,13 +4,13 @@
 #include "expression/faults.hpp"
 #include "masks/date_layout.hpp"
 #include "masks/date_mask.hpp"
+#include "rows/moments.hpp"
 
 namespace etl::kettle {
 namespace {
 
-// The years 1 to 9999.
-constexpr std::int64_t kFirstMilli = -62'135'596'800'000;
-constexpr std::int64_t kLastMilli = 253'402'300'799'999;
+constexpr std::int64_t kFirstMilli = data::kFirstDay * kDay;
+constexpr std::int64_t kLastMilli = (data::kLastDay + 1) * kDay - 1;
 
 }  // namespace
 

@@ -57,7 +57,7 @@ TextOutputs::File& TextOutputs::file_for(const std::string& stem) {
   const bool again = !seen_.insert(path).second;
   if (again && packing_ == Packing::Zip) fail("more than {} zip archives cannot be written by turns", kMostOpen);
   const bool continues = again || (appends_ && (drafts.has(path) || fs::exists(path)));
-  File file{stem, again || appends_ ? drafts.add_appendix(path) : drafts.add(path)};
+  File file{stem, again || appends_ ? drafts.add_appendix(path, step_.run.context.scratch_folder()) : drafts.add(path)};
   fs::path target = file.draft;
   if (packing_ == Packing::Zip) {
     file.entry = name_.path(stem, part_).filename();

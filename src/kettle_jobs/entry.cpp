@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "base/text.hpp"
+#include "host/step_context.hpp"
 #include "kettle_base/clock.hpp"
 #include "transfer/waiting.hpp"
 #include "warehouse/cancellation.hpp"
@@ -37,6 +38,10 @@ std::int64_t Entry::integer(std::string_view tag, std::int64_t fallback) const {
 fs::path Entry::path(std::string_view tag) const {
   if (word(tag).empty()) fail("{} is empty", tag);
   return path_of(word(tag));
+}
+
+fs::path Entry::draft_of(const fs::path& file, std::string_view appends, data::Drafts& drafts) const {
+  return xml.flag(appends) ? drafts.add_appendix(file, job.session.step.scratch_folder()) : drafts.add(file);
 }
 
 fs::path Entry::path_of(std::string_view name) const {

@@ -32,6 +32,8 @@ class Entry {
   // An empty option is an error.
   fs::path path(std::string_view tag) const;
   fs::path path_of(std::string_view name) const;
+  // Where to write the file, or with the flag `appends` what is added to it.
+  fs::path draft_of(const fs::path& file, std::string_view appends, data::Drafts& drafts) const;
   // These tags of each <field>, expanded; or, if the flag `from_rows` is Y, the first values of each result row.
   std::vector<std::vector<std::string>> items(std::string_view from_rows, const std::vector<std::string>& tags) const;
   // The name with the date and time that the entry asks for. `tags` are of the date, the time, the flag for a format,

@@ -113,7 +113,7 @@ void run_write_to_file(Entry& entry) {
   const std::optional<std::string> bytes = encoding.encode(entry.text("content"));
   if (!bytes) fail("the text cannot be written in {}", encoding.name());
   data::Drafts drafts;
-  transfer::receive_file(entry.xml.flag("appendFile") ? drafts.add_appendix(file) : drafts.add(file),
+  transfer::receive_file(entry.draft_of(file, "appendFile", drafts),
                          [&](const transfer::Sink& sink) { return sink(*bytes), true; });
   drafts.publish();
 }

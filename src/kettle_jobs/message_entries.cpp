@@ -52,9 +52,9 @@ void fetch_url(const Entry& entry, transfer::HttpClient& client, const std::stri
   }
   const fs::path target = entry.path_of(name);
   data::Drafts drafts;
-  transfer::receive_file(
-      entry.xml.flag("file_appended") ? drafts.add_appendix(target) : drafts.add(target),
-      [&](const transfer::Sink& sink) { return transfer::require_success(request, client.send(request, sink)), true; });
+  transfer::receive_file(entry.draft_of(target, "file_appended", drafts), [&](const transfer::Sink& sink) {
+    return transfer::require_success(request, client.send(request, sink)), true;
+  });
   drafts.publish();
   if (entry.xml.flag("addfilenameresult", true)) entry.add_file(target);
 }

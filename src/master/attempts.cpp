@@ -87,6 +87,7 @@ void Attempts::record_start(RunKey key) {
   Live attempt{.key = key, .executor = placement ? static_cast<Executor*>(&cluster_) : &local_};
   if (Query row = site_.store->query("SELECT next_session, been_remote FROM jobs WHERE id = ?", key.job); row.next()) {
     attempt.session = row.integer(0);
+    // Sessions' numbers start again after cleaning or a restore, so a fence has a random name.
     attempt.fence = placement ? cluster_.new_token() : row.integer(1) != 0 ? random_name() : "";
   }
   attempt.log = log_path(site_, key, attempt.session);

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <random>
 
 #include "base/text.hpp"
 #include "home/settings.hpp"
@@ -41,11 +40,6 @@ WorkOrder order_for_node(WorkOrder order, const SharedFolder& folder, const Clus
   for (const InputFile& file : order.files) add_stamp(file.path);
   add_stamp(order.listing_path);
   return order;
-}
-
-std::string random_name() {
-  static std::random_device random;
-  return fmt::format("{:08x}{:08x}", random(), random());
 }
 
 }  // namespace etl

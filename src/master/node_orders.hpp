@@ -11,7 +11,4 @@ namespace etl {
 // Adds what a slave on another host cannot inherit or see for itself. It looks at the delivery's files.
 WorkOrder order_for_node(WorkOrder order, const SharedFolder& folder, const ClusterSettings& cluster);
 
-// Attempts' numbers start again after cleaning or a restore, so those that must never be confused have such a name.
-std::string random_name();
-
 }  // namespace etl

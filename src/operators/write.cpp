@@ -15,13 +15,14 @@ class WriteText final : public Operator {
   WriteText(const ObjectReader& options, Context& context)
       : context_(context),
         name_(options.required_text("write")),
-        format_(data::read_file_format(options, context.session.step.settings.encoding)),
-        for_spreadsheet_(options.flag("for_spreadsheet", format_.quote != 0)) {}
+        format_(data::read_file_format(options, context.session.step.settings.encoding)) {
+    data::prepare_for_spreadsheet(format_, options, name_);
+  }
 
   Schema bind(Binding& binding) override {
     fields_ = binding.input;
     if (fields_.empty()) fail("there is no field to write");
-    data::RecordSpeller speller(format_, fields_, for_spreadsheet_);
+    data::RecordSpeller speller(format_, fields_);
     speller.add_heading();
     heading_ = std::move(speller.text());
     binding.writes({data::Dataset::Sort::File, {}, name_}, "replace", fields_);
@@ -52,7 +53,7 @@ class WriteText final : public Operator {
 
  private:
   std::string spell(const Chunk& chunk, std::int64_t first_row) {
-    data::RecordSpeller speller(format_, fields_, for_spreadsheet_);
+    data::RecordSpeller speller(format_, fields_);
     spell_chunk(chunk, fields_, format_, first_row, speller);
     const std::lock_guard lock(mutex_);
     losses_.add(speller.losses());
@@ -62,7 +63,6 @@ class WriteText final : public Operator {
   Context& context_;
   std::string name_;
   data::FileFormat format_;
-  bool for_spreadsheet_;
   Schema fields_;
   std::string heading_;
   std::int64_t rows_ = 0;

@@ -9,6 +9,9 @@ namespace etl::data {
 
 inline constexpr std::int64_t kMicrosPerSecond = 1'000'000;
 inline constexpr std::int64_t kMicrosPerDay = 86'400 * kMicrosPerSecond;
+// 0001-01-01 and 9999-12-31, in days since 1970.
+inline constexpr std::int64_t kFirstDay = -719'162;
+inline constexpr std::int64_t kLastDay = 2'932'896;
 
 Problem parse_date(std::string_view text, const Type& type, const Notation& notation, std::int64_t& value);
 Problem parse_time(std::string_view text, const Type& type, const Notation& notation, std::int64_t& value);

@@ -27,7 +27,7 @@ std::int64_t write_records(Tool& tool, const ExportTask& task, const fs::path& p
     if (!writer) {
       width = cursor->columns().size();
       format = text_format(cursor->columns(), tool.out.file_encoding());
-      writer.emplace(path, Compression::None, format, cursor->columns(), false);
+      writer.emplace(path, Compression::None, format, cursor->columns());
     }
     if (cursor->columns().size() != width) fail("the queries differ in their number of columns");
     for (TextRows rows; cursor->next(rows);) {

@@ -25,4 +25,10 @@ std::unique_ptr<Connection> connect(const ConnectionSettings& settings) {
   return connection;
 }
 
+std::unique_ptr<Connection> connect(const ConnectionSettings& settings, std::string_view name) try {
+  return connect(settings);
+} catch (const Error& error) {
+  fail("{} (connection {})", error.what(), name);
+}
+
 }  // namespace etl::data

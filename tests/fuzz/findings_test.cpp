@@ -69,7 +69,7 @@ TEST(EncodingFindings, EachEncodedPieceIsWholeAndOnlyTheFirstHasAMark) {
 
 TEST(TextFileFindings, AValueThatWouldShiftFixedFieldsIsNotWritten) {
   const data::FileFormat format{.widths = {5}};
-  data::RecordSpeller speller(format, {{"a"}}, false);
+  data::RecordSpeller speller(format, {{"a"}});
   const std::string_view value = "\uFEFFx";
   EXPECT_THAT([&] { speller.add_record(&value, 1); }, ThrowsMessage<Error>(HasSubstr("byte order mark")));
 }

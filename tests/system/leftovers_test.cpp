@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "clean/cleaner.hpp"
+#include "formats/drafts.hpp"
 #include "ipc/nudge.hpp"
 #include "rig/live_site.hpp"
 #include "schedule/run_book.hpp"
@@ -77,7 +78,7 @@ TEST_F(Leftovers, ADateThatIsRerunWhileItIsBeingCleanedKeepsTheNewRunsRecords) {
   EXPECT_TRUE(fs::exists(new_draft));
 }
 
-TEST(LoaderScratch, GoesAfterAWeekUnlessAnAttemptHasRunForSoLong) {
+TEST(Scratch, GoesAfterAWeekUnlessAnAttemptHasRunForSoLong) {
   LiveSite site;
   const Gate gate(site);
   site.apply(R"({"name": "A", "steps": [)" + gate.step() + "]}");
@@ -85,9 +86,12 @@ TEST(LoaderScratch, GoesAfterAWeekUnlessAnAttemptHasRunForSoLong) {
   site.ctl({"run", "T.A", "--date", "2024-06-01"});
   ASSERT_TRUE(gate.entered());
   const fs::path rejects = site.scratch().write(fmt::format("home/tmp/load-{}-77/rejects", wall_clock()), "x");
+  const fs::path appendix = data::Drafts().add_appendix(site.scratch().path() / "a.txt", site.home().tmp());
+  write_file(appendix, "x");
   const fs::path foreign = site.scratch().write("home/tmp/load-2024-06/notes", "x");
   const auto stays_after = [&](int days) {
     clean_home(site.home(), wall_clock() + days * kDay, false, false);
+    EXPECT_EQ(fs::exists(appendix), fs::exists(rejects));
     return fs::exists(rejects.parent_path());
   };
 

@@ -88,7 +88,7 @@ TEST_P(Conformance, AServerKilledInMidLoadLeavesNothingAndTheRetryLoadsOnce) {
   const Ran cut_off = held.finish();
   EXPECT_EQ(cut_off.status, 0);
   EXPECT_EQ(cut_off.outcome, StepOutcome::Failed) << cut_off.message;
-  EXPECT_THAT(run(step).summary(), HasSubstr("failed: cannot connect"));
+  EXPECT_THAT(run(step).summary(), ::testing::ContainsRegex(R"(failed: cannot connect.*\(connection warehouse\))"));
   server().start();
   EXPECT_EQ(all(), Lines{"-1|old"});
   EXPECT_EQ(run(step).summary(), "12000 read, 12000 inserted, 1 deleted");

@@ -138,6 +138,26 @@ TEST_P(Conformance, DdlOnAFlowsOtherConnectionDoublesNoRow) {
   EXPECT_EQ(run(flow_step(R"({"read_table": "t", "connection": "other"})")).counts["read"], on("mariadb") ? 1 : 0);
 }
 
+TEST_P(Conformance, AProcedureThatCommitsOnAFlowsOtherConnectionDoublesNoRow) {
+  if (!on("mariadb")) GTEST_SKIP() << "its procedures cannot commit a flow's transaction";
+  sql("CREATE TABLE t (id INTEGER, v INTEGER)");
+  add_connection("other", new_database());
+  ASSERT_THAT(run(flow_step(R"j({"connection": "other", "sql": ["CREATE TABLE t (id INTEGER)",
+    "CREATE PROCEDURE p(n INTEGER) BEGIN INSERT INTO t VALUES (n); COMMIT; END"]})j")),
+              Succeeds());
+  for (const char* call : {R"("call": "p")", R"j("sql": "CALL p(?)")j"}) {
+    key.job += "X";
+    const std::string step = flow_step(fmt::format(
+        R"j({{"rows": [[1, 1]], "fields": ["id integer", "v integer"]}}, {{"write_table": "t"}},
+            {{{}, "arguments": ["id"], "connection": "other"}}, {{"fail_if": "true"}})j",
+        call));
+    for (int attempt = 0; attempt < 2; ++attempt) EXPECT_EQ(run(step).outcome, StepOutcome::Interrupted);
+  }
+  key.job.clear();
+  EXPECT_EQ(run(flow_step(R"({"read_table": "t", "connection": "other"})")).counts["read"], 2);
+  EXPECT_EQ(all(), Lines{});
+}
+
 TEST_P(Conformance, AScriptThatNamesItsEncodingKeepsItsText) {
   if (on("sqlite")) GTEST_SKIP() << "it has no such setting";
   sql("CREATE TABLE t (id INTEGER, v VARCHAR(20))");

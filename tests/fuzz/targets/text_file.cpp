@@ -136,7 +136,7 @@ void check_written(const data::TextRows& rows, FileFormat format, const FileRead
   format.header = false;
   const MemoryFile file;
   try {
-    data::RecordWriter writer(file.path(), data::Compression::None, format, data::Schema(rows.width), false);
+    data::RecordWriter writer(file.path(), data::Compression::None, format, data::Schema(rows.width));
     writer.write(rows, 0, rows.size());
     writer.finish();
     if (writer.losses().blurred > 0 || (format.encoding != "utf-16" && starts_with_mark(read_file(file.path()))))

@@ -28,15 +28,9 @@ int occurrences(const std::string& text, const std::string& words) {
   return count;
 }
 
-// After the short day of spring, the log turns over an hour late.
 std::string cleaners_lines(const Home& home, Date day) {
-  std::string lines;
-  for (const Date named : {day - 1, day}) {
-    const fs::path log = home.log() / fmt::format("etlclean_{}.log", named.compact());
-    const std::string text = fs::exists(log) ? read_file(log) : "";
-    lines += text.substr(std::min(text.find(day.iso() + " "), text.size()));
-  }
-  return lines;
+  const fs::path log = home.log() / fmt::format("etlclean_{}.log", day.compact());
+  return fs::exists(log) ? read_file(log) : "";
 }
 
 }  // namespace
