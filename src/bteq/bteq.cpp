@@ -78,6 +78,7 @@ class Interpreter {
   }
 
   void carry_out(const BteqCommand& command, int depth) {
+    out_.flush();
     switch (command.action) {
       case Action::Request:
         return request(command);

@@ -23,6 +23,8 @@ class Transcript {
     write(bytes_of(fmt::format(format, std::forward<Args>(args)...)) + "\n");
   }
   void write(std::string_view bytes) const { output_(bytes); }
+  // Before work that may take long or be killed, if `output` keeps lines back.
+  std::function<void()> flush = [] {};
   // A character that the encoding lacks is escaped.
   std::string bytes_of(std::string_view text);
 

@@ -1,7 +1,5 @@
 #include <unistd.h>
 
-#include <algorithm>
-
 #include "base/saved_text.hpp"
 #include "base/text.hpp"
 #include "data_commands/printing.hpp"
@@ -16,7 +14,7 @@ void run_statement(Connection& connection, const Statement& statement, const Par
   const std::string sql = render_sql(statement.text, syntax_of(connection), parameters);
   const bool is_query = !statement.words.empty() && (statement.words[0] == "SELECT" || statement.words[0] == "WITH");
   const auto cursor = is_query ? connection.stream(sql) : connection.open(sql);
-  const bool terminal = ::isatty(STDOUT_FILENO) != 0;
+  static const bool terminal = ::isatty(STDOUT_FILENO) != 0;
   if (!cursor->columns().empty()) print_rows(*cursor, json, terminal);
   if (json && cursor->columns().empty()) print(fmt::format("{{\"changed\":{}}}\n", cursor->finish()));
   if (!json && terminal) print(fmt::format("({})\n", counted(cursor->finish(), "row")));
@@ -34,10 +32,12 @@ int etl_sql_command(const etl::Invocation& invocation) {
   const auto connection = connect(session.settings.connection(session.connection));
   connection->on_notice = [](std::string_view notice) { fmt::print(stderr, "{}\n", notice); };
 
-  std::vector<Statement> statements;
-  for (Script script(text, syntax_of(*connection)); auto statement = script.next();) statements.push_back(*statement);
+  std::size_t count = 0;
+  bool has_own_transactions = false;
+  for (Script script(text, syntax_of(*connection)); const auto statement = script.next(); ++count)
+    has_own_transactions = has_own_transactions || statement->controls_transaction();
   // One statement stands alone, as VACUUM must. Several are all or nothing, unless they say otherwise.
-  const bool together = statements.size() > 1 && std::ranges::none_of(statements, &Statement::controls_transaction);
+  const bool together = count > 1 && !has_own_transactions;
   if (together) connection->begin();
   const Parameters parameters(session.parameters);
   for (Script script(text, syntax_of(*connection)); const auto statement = script.next();
@@ -46,7 +46,7 @@ int etl_sql_command(const etl::Invocation& invocation) {
       run_statement(*connection, *statement, parameters, invocation.json);
     } catch (const Error& error) {
       const std::string hint = lookalike_hint(*statement, syntax_of(*connection));
-      if (statements.size() > 1) fail("line {}: {}: {}{}", statement->line, statement->summary(), error.what(), hint);
+      if (count > 1) fail("line {}: {}: {}{}", statement->line, statement->summary(), error.what(), hint);
       if (hint.empty()) throw;
       fail("{}{}", error.what(), hint);
     }

@@ -41,6 +41,8 @@ ColumnPtr parse_column(const data::TextRows& rows, std::size_t position, const F
                        const data::Notation& notation, Faults& faults);
 // All their fields, by position.
 Chunk parse_rows(const data::TextRows& rows, const Schema& fields, Faults& faults, const data::Notation& notation = {});
+// Fills a column, which has room for all their bytes, from every stride-th text.
+void copy_texts(const std::string_view* texts, std::size_t stride, bool empty_is_null, Column& column);
 // Adds the chunk's rows in standard text.
 void spell_rows(const Chunk& chunk, const Schema& fields, data::TextRowsBuilder& rows);
 

@@ -25,14 +25,15 @@ void parse_with_care(std::string_view text, std::size_t row, const Field& field,
   column.set_null(row);
 }
 
-// The column has room for them all.
-void copy_texts(const std::string_view* texts, std::size_t stride, Column& column) {
+}  // namespace
+
+void copy_texts(const std::string_view* texts, std::size_t stride, bool empty_is_null, Column& column) {
   char* const out = column.data();
   std::int32_t* const offsets = column.offsets();
   std::size_t end = 0;
   for (std::size_t row = 0, count = column.size(); row < count; ++row) {
     const std::string_view text = texts[row * stride];
-    if (data::is_null(text)) {
+    if (text.empty() && (empty_is_null || data::is_null(text))) {
       column.set_null(row);
       continue;
     }
@@ -41,8 +42,6 @@ void copy_texts(const std::string_view* texts, std::size_t stride, Column& colum
     offsets[row + 1] = static_cast<std::int32_t>(end);
   }
 }
-
-}  // namespace
 
 ColumnPtr parse_column(const data::TextRows& rows, std::size_t position, const Field& field,
                        const data::Notation& notation, Faults& faults) {
@@ -78,7 +77,7 @@ ColumnPtr parse_column(const data::TextRows& rows, std::size_t position, const F
   const bool only_length_counts = (type.kind == Kind::Text || type.kind == Kind::Other) && !type.stored_as_number;
   const bool all_fit = only_length_counts && (type.length == 0 || std::cmp_less_equal(longest, type.length));
   if (all_fit && (field.nullable || shortest > 0)) {
-    copy_texts(text, width, column);
+    copy_texts(text, width, false, column);
     return made;
   }
   for (std::size_t row = 0; row < count; ++row)

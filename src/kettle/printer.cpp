@@ -92,6 +92,10 @@ void Printer::append(const Cell& cell, std::string& out) const {
   }
 }
 
+bool Printer::gives_plain_integers() const {
+  return type_.kind == data::Kind::Integer && number_->leaves_integers_plain();
+}
+
 std::string Printer::text(const Cell& cell) const {
   std::string out;
   append(cell, out);

@@ -27,6 +27,8 @@ class Printer {
   // NULL adds nothing.
   void append(const Cell& cell, std::string& out) const;
   std::string text(const Cell& cell) const;
+  // Its values are integers, and its mask gives just their digits.
+  bool gives_plain_integers() const;
 
  private:
   data::Type type_;

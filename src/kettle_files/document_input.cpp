@@ -10,8 +10,12 @@ ColumnPtr text_column(const data::TextRows& rows, std::size_t position, Trim tri
   std::size_t bytes = 0;
   for (std::size_t row = 0; row < count; ++row) bytes += rows.at(row, position).size();
   column->reserve_bytes(bytes);
+  if (trim == Trim::None && count > 0) {
+    flow::copy_texts(&rows.fields[position], rows.width, true, *column);
+    return column;
+  }
   for (std::size_t row = 0; row < count; ++row) {
-    const std::string_view text = trim == Trim::None ? rows.at(row, position) : trimmed(rows.at(row, position), trim);
+    const std::string_view text = trimmed(rows.at(row, position), trim);
     text.empty() ? column->set_null(row) : column->set_bytes(row, text);
   }
   return column;

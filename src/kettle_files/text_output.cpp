@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <charconv>
 #include <utility>
 
 #include "base/text.hpp"
@@ -46,6 +47,21 @@ struct SpeltColumn {
   std::string text;
   std::vector<std::int32_t> ends;
 };
+
+void spell_integers(const Column& values, SpeltColumn& spelt) {
+  constexpr std::size_t kLongest = 20;
+  const std::size_t rows = spelt.ends.size() - 1;
+  spelt.text.resize(rows * kLongest + Column::kSlack);
+  char* const begin = spelt.text.data();
+  char* at = begin;
+  const std::int64_t* const numbers = values.numbers();
+  std::int32_t* const ends = spelt.ends.data() + 1;
+  for (std::size_t row = 0; row < rows; ++row) {
+    if (!values.is_null(row)) at = std::to_chars(at, at + kLongest, numbers[row]).ptr;
+    ends[row] = static_cast<std::int32_t>(at - begin);
+  }
+  spelt.text.resize(at - begin);
+}
 
 class TextFileOutput final : public flow::Operator {
  public:
@@ -213,6 +229,13 @@ class TextFileOutput final : public flow::Operator {
     return enclosure_.empty() || (!forces_values_ && !needs_enclosure(all));
   }
 
+  void spell_values(const OutputColumn& column, const Column& values, PrintedDates& dates, SpeltColumn& spelt) const {
+    for (std::size_t row = 0; row + 1 < spelt.ends.size(); ++row) {
+      append_value(column, values, row, dates, spelt.text);
+      spelt.ends[row + 1] = static_cast<std::int32_t>(spelt.text.size());
+    }
+  }
+
   // A column at a time, which keeps its branches predictable, and then row by row from those texts.
   void spell(const Chunk& chunk, std::string& out) const {
     PrintedDates dates;
@@ -225,10 +248,8 @@ class TextFileOutput final : public flow::Operator {
       each.offsets = values.offsets();
       if (!stays_as_it_is(columns_[i], values)) {
         each.ends.resize(chunk.rows + 1);
-        for (std::size_t row = 0; row < chunk.rows; ++row) {
-          append_value(columns_[i], values, row, dates, each.text);
-          each.ends[row + 1] = static_cast<std::int32_t>(each.text.size());
-        }
+        const bool plain = columns_[i].printer.gives_plain_integers() && columns_[i].null_text.empty();
+        plain ? spell_integers(values, each) : spell_values(columns_[i], values, dates, each);
         if (each.text.size() > INT32_MAX) fail("the text of one column passes the limit of 2 GiB for a batch");
         each.bytes = each.text.append(Column::kSlack, ' ').data();
         each.offsets = each.ends.data();
@@ -243,9 +264,13 @@ class TextFileOutput final : public flow::Operator {
     out.resize(before + bytes + Column::kSlack);
     char* at = out.data() + before;
     const auto put = [&](std::string_view text) { data::copy_bytes(std::exchange(at, at + text.size()), text); };
+    // Held here, since a write of bytes might change any member for all the compiler knows.
+    const std::span columns(spelt);
+    const std::string_view separator = separator_;
+    const char mark = separator_[0];
     for (std::size_t row = 0; row < rows; ++row) {
-      for (const SpeltColumn& each : spelt) {
-        if (&each != spelt.data()) put(separator_);
+      for (const SpeltColumn& each : columns) {
+        if (&each != columns.data()) separator.size() == 1 ? void(*at++ = mark) : put(separator);
         const std::size_t size = each.offsets[row + 1] - each.offsets[row];
         flow::copy_with_slack(std::exchange(at, at + size), each.bytes + each.offsets[row], size);
       }

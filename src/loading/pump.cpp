@@ -7,15 +7,29 @@
 
 namespace etl::data {
 
+namespace {
+
+// Returns whether the part was taken at the first try. If the first half of a refused part is, the fault lies in the
+// second, which is then halved without a try. Only an item's own refusal ever counts.
+bool bisect_part(Connection& connection, std::int64_t first, std::int64_t count, bool has_fault, const auto& work,
+                 const auto& refused) {
+  if (!has_fault || count == 1) {
+    const auto reason = attempt(connection, [&] { work(first, count); });
+    if (!reason) return true;
+    if (count == 1) refused(first, *reason);
+  }
+  if (count == 1) return false;
+  const bool taken = bisect_part(connection, first, count / 2, false, work, refused);
+  bisect_part(connection, first + count / 2, count - count / 2, taken, work, refused);
+  return false;
+}
+
+}  // namespace
+
 void bisect(Connection& connection, std::int64_t first, std::int64_t count,
             const std::function<void(std::int64_t first, std::int64_t count)>& work,
             const std::function<void(std::int64_t item, const std::string& reason)>& refused) {
-  if (count == 0) return;
-  const auto reason = attempt(connection, [&] { work(first, count); });
-  if (!reason) return;
-  if (count == 1) return refused(first, *reason);
-  bisect(connection, first, count / 2, work, refused);
-  bisect(connection, first + count / 2, count - count / 2, work, refused);
+  if (count > 0) bisect_part(connection, first, count, false, work, refused);
 }
 
 Pump::Pump(StepContext& context, const LoadInput& input, const Mapping& mapping, RejectLog& rejects, WorkTable* work)

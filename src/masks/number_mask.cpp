@@ -133,9 +133,7 @@ NumberMask::NumberMask(std::string_view pattern, const NumberSymbols& symbols, b
              layout_.group == 0 && layout_.exponent_digits == 0) {}
 
 void NumberMask::format_integer(std::int64_t value, std::string& out) const {
-  if (!plain_ || layout_.least_whole > 1 || layout_.least_fraction > 0 || layout_.always_point) {
-    return format_decimal(value, 0, out);
-  }
+  if (!leaves_integers_plain()) return format_decimal(value, 0, out);
   std::array<char, 24> text;
   out.append(text.data(), std::to_chars(text.begin(), text.end(), value).ptr - text.data());
 }

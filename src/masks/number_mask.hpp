@@ -47,6 +47,9 @@ class NumberMask {
   explicit NumberMask(std::string_view pattern, const NumberSymbols& symbols = {}, bool lenient = false);
 
   const std::string& pattern() const { return pattern_; }
+  bool leaves_integers_plain() const {
+    return plain_ && layout_.least_whole <= 1 && layout_.least_fraction == 0 && !layout_.always_point;
+  }
 
   // These append to `out`, rounding half to even.
   void format_integer(std::int64_t value, std::string& out) const;

@@ -30,8 +30,10 @@ constexpr std::array kLoaders{Loader{"fastload", "FASTLOAD UTILITY", "FastLoad",
                               Loader{"fexp", "FastExport Utility", "FastExport", parse_fexp, nullptr}};
 
 // A log that cannot be written must not undo the work.
+void write_soon(std::string_view bytes) { std::fwrite(bytes.data(), 1, bytes.size(), stdout); }
+
 void write_out(std::string_view bytes) {
-  std::fwrite(bytes.data(), 1, bytes.size(), stdout);
+  write_soon(bytes);
   std::fflush(stdout);
 }
 
@@ -50,13 +52,15 @@ std::string read_tool_options(std::span<char*> arguments) {
   return encoding;
 }
 
-Tool open_tool(std::string_view script, std::string encoding) {
+Tool open_tool(std::string_view script, std::string encoding, bool is_loader) {
   const Home home = Home::open("");
   act_as_owner(home);
   Settings settings = Settings::load(home);
   if (const std::string declared = declared_encoding(script); !declared.empty()) encoding = declared;
   if (encoding.empty()) encoding = settings.encoding;
-  return {home, std::move(settings), Transcript(write_out, encoding, encoding)};
+  Transcript transcript(is_loader ? write_out : write_soon, encoding, encoding);
+  transcript.flush = [] { std::fflush(stdout); };
+  return {home, std::move(settings), std::move(transcript)};
 }
 
 void run_loader_sql(Tool& tool, const SqlTask& task) {
@@ -122,7 +126,7 @@ int teradata_tool_main(int argc, char** argv) {
   try {
     // Read first, so that a wrapper is never killed for writing to a closed pipe.
     const std::string bytes = read_all(STDIN_FILENO, "the script", kLargestScript);
-    tool.emplace(open_tool(bytes, read_tool_options(arguments.subspan(1))));
+    tool.emplace(open_tool(bytes, read_tool_options(arguments.subspan(1)), is_loader));
     cancel_on_signals();
     const std::string script = decode_script(bytes, tool->out.file_encoding());
     if (trim(script).empty()) fail("there is no script on standard input");

@@ -42,6 +42,9 @@ std::string for_log(const Statement& statement) {
   const bool about_accounts = std::ranges::any_of(statement.words, [](const std::string& word) {
     return word == "USER" || word == "ROLE" || word == "GRANT" || word == "SET" || word == "SERVER";
   });
+  // Then it has no comment, CR or password to leave out.
+  if (!about_accounts && std::ranges::none_of(statement.text, [](char c) { return c == '-' || c == '/' || c == '\r'; }))
+    return std::string(statement.text);
   std::string text;
   for (std::size_t at = 0; at < statement.text.size();) {
     const Token token = token_at(statement.text, at, script_syntax());
@@ -117,6 +120,7 @@ void ScriptReader::refuse_swallowed_command(const Statement& statement) const {
   constexpr std::array<std::string_view, 19> kCommands{"IF",  "QUIT",   "EXIT",   "GOTO",   "LABEL", "LOGOFF", "RUN",
                                                        "SET", "EXPORT", "IMPORT", "END",    "OS",    "BEGIN",  "WIDTH",
                                                        "DML", "LAYOUT", "FIELD",  "FILLER", "REMARK"};
+  if (statement.text.find('\n') == kNowhere) return;
   bool line_start = false;
   for (std::size_t at = 0; at < statement.text.size();) {
     const Token token = token_at(statement.text, at, script_syntax());
@@ -158,10 +162,15 @@ Token ScriptReader::token() {
 
 bool ScriptReader::take(std::string_view phrase) {
   const std::size_t start = position_;
-  const bool taken =
-      std::ranges::all_of(split_words(phrase), [&](std::string_view part) { return to_upper(token().text) == part; });
-  if (!taken) position_ = start;
-  return taken;
+  while (!phrase.empty()) {
+    const std::string_view part = phrase.substr(0, phrase.find(' '));
+    if (const std::string_view found = token().text; found.size() != part.size() || to_upper(found) != part) {
+      position_ = start;
+      return false;
+    }
+    phrase.remove_prefix(std::min(part.size() + 1, phrase.size()));
+  }
+  return true;
 }
 
 bool ScriptReader::take_any(std::initializer_list<std::string_view> phrases) {

@@ -36,7 +36,9 @@ void refuse_hidden_faults(std::string_view text, std::size_t at, const Token& to
          line_in(text, at));
   }
   // These two read such spaces as the ASCII one.
-  if (token.sort != Token::Sort::Word || is_one_of(dialect.name, {"oracle", "sqlserver"})) return;
+  if (token.sort != Token::Sort::Word || std::ranges::all_of(token.text, [](signed char byte) { return byte > 0; }))
+    return;
+  if (is_one_of(dialect.name, {"oracle", "sqlserver"})) return;
   const Lookalike* found = find_lookalike(token.text);
   if (found == nullptr || !trim(found->meant).empty()) return;
   // Joined to the next word, one of these would be the table's alias, and the statement would take every row.
@@ -177,6 +179,7 @@ Script::Script(std::string_view text, Syntax syntax) : text_(without_bom(text)),
 
 std::optional<Statement> Script::next() {
   Statement statement;
+  statement.words.reserve(kLeadingWords);
   Nesting nesting(syntax_.dialect);
   std::size_t begin = std::string_view::npos;
   std::size_t end = 0;

@@ -59,6 +59,14 @@ std::optional<Token> dollar_quoted(std::string_view sql, std::size_t at) {
   return Token{Sort::Body, sql.substr(at, close + tag.size() - at), tag.size()};
 }
 
+Token word_starting(std::string_view rest) {
+  std::size_t end = 1;
+  while (end < rest.size() && (is_word_byte(rest[end]) || (rest[end] == '$' && !rest.substr(end).starts_with("${")))) {
+    ++end;
+  }
+  return {Sort::Word, rest.substr(0, end)};
+}
+
 }  // namespace
 
 bool is_word_byte(char c) {
@@ -70,6 +78,7 @@ Token token_at(std::string_view sql, std::size_t at, const Syntax& syntax) {
   const std::string_view rest = sql.substr(at);
   const char first = rest[0];
   if (is_space(first)) return {Sort::Space, rest.substr(0, 1)};
+  if (is_word_byte(first)) return word_starting(rest);
   if (const std::size_t length = comment_length(sql, at, dialect); length > 0) {
     // MariaDB runs what stands in /*! ... */.
     const bool runs = dialect.mysql_text && (rest.starts_with("/*!") || rest.starts_with("/*M!"));
@@ -87,12 +96,7 @@ Token token_at(std::string_view sql, std::size_t at, const Syntax& syntax) {
   if (first == '$' && dialect.dollar_quotes) {
     if (const auto body = dollar_quoted(sql, at)) return *body;
   }
-  if (!is_word_byte(first)) return {Sort::Symbol, rest.substr(0, 1)};
-  std::size_t end = 1;
-  while (end < rest.size() && (is_word_byte(rest[end]) || (rest[end] == '$' && !rest.substr(end).starts_with("${")))) {
-    ++end;
-  }
-  return {Sort::Word, rest.substr(0, end)};
+  return {Sort::Symbol, rest.substr(0, 1)};
 }
 
 }  // namespace etl::data

@@ -24,6 +24,7 @@ class Renderer {
       : syntax_(syntax), parameters_(parameters), arguments_(arguments) {}
 
   std::string render(std::string_view sql) {
+    if (arguments_.empty() && sql.find("${") == kNowhere) return std::string(sql);
     std::string out = code(sql);
     if (used_ != arguments_.size()) fail("the SQL has {} ? for {} values", used_, arguments_.size());
     return out;
