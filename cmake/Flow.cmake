@@ -18,5 +18,6 @@ install(TARGETS etlflow DESTINATION ${ETL_PRIVATE_DIR})
 etl_module(etl_plugin_flow plugins/flow ${ETL_PRIVATE_DIR}/plugins)
 target_link_libraries(etl_plugin_flow PRIVATE etlflow)
 include(cmake/Script.cmake)
+target_link_libraries(etlflow PRIVATE etl_duktape)
 
 etl_sdk_plugin(luhn examples ${PROJECT_SOURCE_DIR}/config/operators/luhn.c)

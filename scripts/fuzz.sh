@@ -21,13 +21,22 @@ scripts/install-packages.sh build fuzz
 cmake --preset fuzz --log-level=WARNING >/dev/null
 cmake --build build-fuzz --parallel "${JOBS:-$(nproc)}" --target "${targets[@]/#/fuzz_}"
 
+# The cases of the flow and Kettle tests use nearly every step, so they serve as further seeds.
+add_test_cases() {
+  for kind in flow kettle; do
+    jq -c '.[] | {flow, rows, steps, params} | del(.[] | nulls)' tests/$kind/cases/*.json |
+      awk -v kind=$kind -v stem="$1/$kind" '{ print kind "\n" $0 > (stem NR); close(stem NR) }'
+  done
+}
+
 # The corpus stays in the build folder, so a later run goes on from it. A small quarantine makes runs faster.
-export ASAN_OPTIONS=${ASAN_OPTIONS:-quarantine_size_mb=16:allow_addr2line=1}
+export ASAN_OPTIONS=${ASAN_OPTIONS:-quarantine_size_mb=16:external_symbolizer_path=/usr/bin/addr2line}
 export UBSAN_OPTIONS=${UBSAN_OPTIONS:-print_stacktrace=1}
 status=0
 for target in "${targets[@]}"; do
   folder=build-fuzz/runs/$target
   mkdir -p "$folder/corpus"
+  [[ $target != flow_file ]] || add_test_cases "$folder/corpus"
   if "build-fuzz/bin/fuzz_$target" -max_total_time="$seconds" -max_len=4096 -timeout=10 -rss_limit_mb=2048 -print_funcs=0 \
     -dict="tests/fuzz/seeds/$target.dict" -artifact_prefix="$folder/" "$folder/corpus" "tests/fuzz/seeds/$target" \
     >"$folder/log" 2>&1; then

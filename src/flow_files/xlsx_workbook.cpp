@@ -143,6 +143,8 @@ class XlsxWorkbook final : public Workbook, XmlStream {
       phonetic_ = true;
     } else if (name == "row" && depth() == 3) {
       const int number = small_number(attribute(attributes, "r"));
+      if (number > 0 && number <= row_.number)
+        fail("{} is damaged: row {} comes after row {}", document_name(), number, row_.number);
       row_.number = number > 0 ? number : row_.number + 1;
       if (row_.number > kMaxSheetRows) fail("{} has more than the limit of {} rows", document_name(), kMaxSheetRows);
       row_.clear();

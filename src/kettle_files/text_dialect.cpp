@@ -17,6 +17,20 @@ bool stands_at(std::string_view text, std::size_t at, std::string_view what) {
   return !what.empty() && text[at] == what[0] && (what.size() == 1 || text.substr(at).starts_with(what));
 }
 
+std::size_t find_enclosure(std::string_view text, std::size_t from, std::string_view enclosure) {
+  return enclosure.size() == 1 ? text.find(enclosure[0], from) : text.find(enclosure, from);
+}
+
+// From an opening enclosure to just behind the one that closes it. The text ends in a line feed.
+std::size_t behind_enclosed(std::string_view text, std::size_t at, std::string_view enclosure) {
+  while (stands_at(text, at, enclosure)) {
+    at = find_enclosure(text, at + enclosure.size(), enclosure);
+    if (at == kNowhere) break;
+    at += enclosure.size();
+  }
+  return at;
+}
+
 class TextCutter {
  public:
   TextCutter(std::string& text, const TextDialect& dialect) : data_(text.data()), text_(text), dialect_(dialect) {
@@ -47,8 +61,7 @@ class TextCutter {
 
   bool passes_over_line() {
     const char first = text_[at_];
-    const bool empty = first == '\n' || (first == '\r' && text_[at_ + 1] == '\n');
-    if (first != kDroppedLine && (!empty || dialect_.keeps_empty_lines)) return false;
+    if (first != kDroppedLine && (!ends_line(at_) || dialect_.keeps_empty_lines)) return false;
     at_ = text_.find('\n', at_) + 1;
     while (*mark_ + 1 < at_) ++mark_;
     ++mark_;
@@ -88,6 +101,13 @@ class TextCutter {
     }
   }
 
+  // A file that was converted twice has more than one CR before each line feed.
+  bool ends_line(std::size_t at) {
+    if (text_[at] != '\r') return text_[at] == '\n';
+    if (at >= behind_returns_) behind_returns_ = text_.find_first_not_of('\r', at);
+    return text_[behind_returns_] == '\n';
+  }
+
   // Takes enclosures and escapes out, in place. If text follows the closing enclosure, only the outermost two go.
   std::string_view unwrap(bool enclosed) {
     const std::string& enclosure = dialect_.enclosure;
@@ -99,8 +119,7 @@ class TextCutter {
     };
     const auto ends = [&] {
       if (enclosed && dialect_.breaks_in_enclosures) return at + 1 == text_.size();
-      return text_[at] == '\n' || stands_at(text_, at, "\r\n") ||
-             (!enclosed && stands_at(text_, at, dialect_.separator));
+      return ends_line(at) || (!enclosed && stands_at(text_, at, dialect_.separator));
     };
     bool goes_on = false;
     while (!ends()) {
@@ -146,6 +165,7 @@ class TextCutter {
   const TextDialect& dialect_;
   std::optional<data::Encoding> encoding_;
   std::size_t at_ = 0;
+  std::size_t behind_returns_ = 0;
   const std::uint32_t* mark_ = nullptr;  // the first that is not before `at_`, between lines
   CutText cut_;
 };
@@ -163,22 +183,16 @@ std::size_t TextDialect::escaped_size(std::string_view text, std::size_t at) con
 std::size_t TextDialect::whole_records(std::string_view text) const {
   text = text.substr(0, text.rfind('\n') + 1);
   if (!breaks_in_enclosures || enclosure.empty()) return text.size();
-  const auto find = [&](std::size_t from) {
-    return enclosure.size() == 1 ? text.find(enclosure[0], from) : text.find(enclosure, from);
-  };
-  std::size_t whole = 0;
-  for (std::size_t outside = 0, at = 0; (at = find(at)) != kNowhere;) {
-    const std::size_t opening = at;
-    at += enclosure.size();
-    if (opening > 0 && text[opening - 1] != '\n' && !text.substr(0, opening).ends_with(separator)) continue;
-    const std::size_t line = text.substr(outside, opening - outside).rfind('\n');
-    if (line != kNowhere) whole = outside + line + 1;
-    do {
-      at = find(at);
-      if (at == kNowhere) return whole;
-      at += enclosure.size();
-    } while (stands_at(text, at, enclosure) && (at += enclosure.size()) > 0);
-    outside = at;
+  // Only lines that have an enclosure are walked, field by field as the cutter does.
+  for (std::size_t at = 0; (at = find_enclosure(text, at, enclosure)) != kNowhere;) {
+    const std::size_t record = at = text.rfind('\n', at) + 1;
+    if (stands_at(text, at, data::kUtf8Mark)) at += data::kUtf8Mark.size();
+    for (;; at += separator.size()) {
+      if (stands_at(text, at, enclosure)) at = behind_enclosed(text, at, enclosure);
+      if (at == kNowhere) return record;
+      while (text[at] != '\n' && !stands_at(text, at, separator)) ++at;
+      if (text[at] == '\n') break;
+    }
   }
   return text.size();
 }

@@ -14,6 +14,7 @@
 #include "formats/record_reader.hpp"
 #include "formats/record_speller.hpp"
 #include "fuzz/memory_file.hpp"
+#include "kettle_files/text_dialect.hpp"
 #include "masks/date_mask.hpp"
 
 namespace etl::fuzz {
@@ -153,6 +154,19 @@ TEST(TableFileFindings, TheEndsOfFoxProsRangesAreRead) {
   EXPECT_EQ(dbase_value('T', kLastJulianDay), "9999-12-31 00:00:00");
   EXPECT_THROW(dbase_value('T', kLastJulianDay + 1), flow::RowError);
   EXPECT_EQ(dbase_value('Y', INT64_MIN), "-922337203685477.5808");
+}
+
+TEST(KettleTextFindings, ABlockEndsOnlyWhereTheCutterEndsARecord) {
+  const kettle::TextDialect dialect{.width = 2, .separator = "||", .enclosure = "'", .breaks_in_enclosures = true};
+  EXPECT_EQ(dialect.whole_records("a\n\uFEFF'b\n"), 2U) << "a joined file's mark hides no enclosure";
+  EXPECT_EQ(dialect.whole_records("a|||'b\n"), 7U) << "this field starts with |";
+  EXPECT_EQ(dialect.whole_records("a||'b''\n'\nc||'d\n"), 10U);
+}
+
+TEST(KettleTextFindings, TwoCrsBeforeALineFeedEndEveryKindOfField) {
+  std::string text = "'a'\r\r\n\r\r\nb\r\r\n";
+  const kettle::CutText cut = kettle::cut_text(text, {.width = 1, .separator = ",", .enclosure = "'", .escape = "\\"});
+  EXPECT_THAT(cut.rows.fields, ElementsAre("a", "b"));
 }
 
 }  // namespace

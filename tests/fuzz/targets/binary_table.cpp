@@ -5,34 +5,13 @@
 #include "base/text.hpp"
 #include "flow_files/compound_file.hpp"
 #include "flow_files/dbase_table.hpp"
-#include "flow_files/workbook.hpp"
-#include "fuzz/target.hpp"
-#include "rows/moments.hpp"
+#include "fuzz/workbook_check.hpp"
 #include "support/temp_folder.hpp"
 
 namespace etl::fuzz {
 namespace {
 
-void check_sheet_cell(const flow::SheetCell& cell) {
-  using Kind = flow::SheetCell::Kind;
-  if (cell.kind == Kind::Text) require(data::is_valid_utf8(cell.text), "text is UTF-8", escape_bytes(cell.text));
-  if (cell.kind != Kind::Moment) return;
-  const std::int64_t day = cell.micros / data::kMicrosPerDay;
-  require(day >= -719'162 && day <= 2'932'896, "a date is of the years 1 to 9999", std::to_string(day));
-}
-
-bool check_xls(std::string_view file) {
-  const auto book = flow::open_xls(file, "input");
-  for (std::size_t sheet = 0; sheet < book->sheets().size(); ++sheet) {
-    book->open_sheet(sheet);
-    std::int64_t previous = 0;
-    while (const flow::SheetRow* row = book->next()) {
-      require(std::exchange(previous, row->number) < row->number, "rows come once, in order");
-      std::ranges::for_each(row->cells, check_sheet_cell);
-    }
-  }
-  return !book->sheets().empty();
-}
+bool check_xls(std::string_view file) { return check_workbook(*flow::open_xls(file, "input")); }
 
 // A table finds its memos by name, so both need a folder.
 bool check_dbase(std::string_view input, const std::string& memo_kind) {
