@@ -121,7 +121,8 @@ class Cleaner {
     for (const fs::path& folder : children(home_.tmp())) {
       const std::string name = folder.filename();
       const auto words = split(name, '-');
-      const bool ours = words.size() == 3 && (words[0] == "load" || words[0] == "append") && words[1].size() == 13;
+      if (words.size() != 3 || words[1].size() != 13) continue;
+      const bool ours = words[0] == "load" ? all_digits(words[2]) : words[0] == "append" && words[2].size() == 16;
       if (ours && parse_integer(words[1]).value_or(before) < before) remove_and_report(folder);
     }
   }

@@ -35,12 +35,11 @@ void refuse_hidden_faults(std::string_view text, std::size_t at, const Token& to
     fail("line {}: a CR stands alone in a comment, which would hide what follows; save it with one kind of line end",
          line_in(text, at));
   }
-  // These two read such spaces as the ASCII one.
-  if (token.sort != Token::Sort::Word || std::ranges::all_of(token.text, [](signed char byte) { return byte > 0; }))
-    return;
-  if (is_one_of(dialect.name, {"oracle", "sqlserver"})) return;
+  if (token.sort != Token::Sort::Word) return;
   const Lookalike* found = find_lookalike(token.text);
   if (found == nullptr || !trim(found->meant).empty()) return;
+  // These two read such spaces as the ASCII one.
+  if (is_one_of(dialect.name, {"oracle", "sqlserver"})) return;
   // Joined to the next word, one of these would be the table's alias, and the statement would take every row.
   const std::string before = to_upper(token.text.substr(0, token.text.find(found->bytes)));
   if (is_one_of(before, {"WHERE", "LIMIT", "HAVING", "GROUP", "ORDER"}))

@@ -19,13 +19,11 @@ inline void check_sheet_cell(const flow::SheetCell& cell) {
   require(day >= data::kFirstDay && day <= data::kLastDay, "a date is of the years 1 to 9999", std::to_string(day));
 }
 
-// A few bytes of ods can repeat a row a million times, so only the first rows are read.
-inline bool check_workbook(flow::Workbook& book) {
-  constexpr int kMostRows = 100;
+inline bool check_workbook(flow::Workbook& book, std::int64_t most_rows = INT64_MAX) {
   for (std::size_t sheet = 0; sheet < book.sheets().size(); ++sheet) {
     book.open_sheet(sheet);
     std::int64_t previous = 0;
-    for (int count = 0; count < kMostRows; ++count) {
+    for (std::int64_t count = 0; count < most_rows; ++count) {
       const flow::SheetRow* row = book.next();
       if (row == nullptr) break;
       require(std::exchange(previous, row->number) < row->number, "rows come once, in order");

@@ -89,8 +89,10 @@ TEST(Scratch, GoesAfterAWeekUnlessAnAttemptHasRunForSoLong) {
   const fs::path appendix = data::Drafts().add_appendix(site.scratch().path() / "a.txt", site.home().tmp());
   write_file(appendix, "x");
   const fs::path foreign = site.scratch().write("home/tmp/load-2024-06/notes", "x");
+  const fs::path lookalike = site.scratch().write("home/tmp/load-1000000000000-mine/notes", "x");
   const auto stays_after = [&](int days) {
     clean_home(site.home(), wall_clock() + days * kDay, false, false);
+    EXPECT_TRUE(fs::exists(lookalike));
     EXPECT_EQ(fs::exists(appendix), fs::exists(rejects));
     return fs::exists(rejects.parent_path());
   };

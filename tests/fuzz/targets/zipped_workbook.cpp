@@ -18,7 +18,9 @@ bool fuzz_zipped_workbook(std::string_view input) {
   const fs::path path = kFolder.path() / "book.zip";
   fs::remove(path);
   flow::write_zip(path, members);
-  return check_workbook(*flow::open_workbook({.path = path}));
+  // A few bytes of ods can repeat a row a million times.
+  constexpr std::int64_t kMostRows = 100;
+  return check_workbook(*flow::open_workbook({.path = path}), kMostRows);
 }
 
 const bool kZippedWorkbookAdded = add_target("zipped_workbook", fuzz_zipped_workbook);
