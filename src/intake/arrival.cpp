@@ -1,5 +1,7 @@
 #include "intake/arrival.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "base/error.hpp"
@@ -53,9 +55,7 @@ std::set<fs::path> Arrival::Checked::paths_to_sync(const fs::path& folder) const
 
 const ControlFile& Arrival::content(const ReceiveFolder& folder) {
   const ReceiveFolder::Entry& entry = *folder.find(file_name_);
-  // Opening a file that was only just created would hide from us whether its writer still has it open.
-  const bool leave_alone = entry.open_for_writing && !entry.written;
-  if ((read_state_ == entry.state && unreadable_.empty()) || leave_alone) return content_;
+  if (read_state_ == entry.state && unreadable_.empty()) return content_;
   read_state_ = entry.state;
   readings_.clear();
   unreadable_.clear();
@@ -64,8 +64,11 @@ const ControlFile& Arrival::content(const ReceiveFolder& folder) {
     content_.defect = fmt::format("the control file is larger than the limit of {} bytes", kLargestControlFile);
     return content_;
   }
+  const fs::path path = folder.path() / file_name_;
+  // It may only just have been created, and inotify would merge our opening of it with its writer's.
+  if (entry.state.bytes == 0 && ::access(path.c_str(), R_OK) == 0) return content_;
   try {
-    content_ = ControlFile::parse(read_file(folder.path() / file_name_, kLargestControlFile));
+    content_ = ControlFile::parse(read_file(path, kLargestControlFile));
   } catch (const Error& error) {
     unreadable_ = escape_bytes(error.what());
   }

@@ -51,22 +51,23 @@ ReceiveFolder::News ReceiveFolder::note(const std::string& name, std::uint32_t m
   if ((mask & (IN_OPEN | IN_CLOSE_NOWRITE)) != 0) {
     // An open that follows the creation is the writer's, unless the file was made by a link and it is only being read.
     const auto found = entries_.find(name);
-    if (found == entries_.end() || found->second.written) return News::None;
+    if (found == entries_.end() || !found->second.only_created) return News::None;
     Entry& entry = found->second;
-    const bool was_open =
-        std::exchange(entry.open_for_writing, (mask & IN_OPEN) != 0 && (entry.just_created || entry.open_for_writing));
-    entry.just_created = false;
+    entry.openings = (mask & IN_OPEN) != 0 ? entry.openings + 1 : entry.openings - 1;
+    // What has content that nobody wrote was made by a link.
+    entry.only_created = entry.openings > 0 && entry.state.bytes == 0;
+    const bool was_open = std::exchange(entry.open_for_writing, entry.only_created);
     return was_open && !entry.open_for_writing ? News::Change : News::None;
   }
   Entry& entry = entries_[name];
   with_news_.insert(name);
   if ((mask & (IN_CREATE | IN_MOVED_TO)) != 0) {
-    entry = {.renamed_in = (mask & IN_MOVED_TO) != 0, .just_created = (mask & IN_CREATE) != 0};
+    entry = {.renamed_in = (mask & IN_MOVED_TO) != 0, .only_created = (mask & IN_CREATE) != 0};
   } else if ((mask & IN_MODIFY) != 0) {
-    entry = {.state = entry.state, .changed = steady_clock(), .open_for_writing = true, .written = true};
+    entry = {.state = entry.state, .changed = steady_clock(), .open_for_writing = true};
     return News::Growth;
   } else if ((mask & IN_CLOSE_WRITE) != 0) {
-    entry.open_for_writing = false;
+    entry.open_for_writing = entry.only_created = false;
   }
   return News::Change;
 }
@@ -90,7 +91,7 @@ void ReceiveFolder::refresh(bool rescan) {
   for (auto& [name, entry] : entries_) {
     names.insert(name);
     // Its closing may be among the notifications that were lost.
-    if (overflowed_) entry.open_for_writing = false;
+    if (overflowed_) entry.open_for_writing = entry.only_created = false;
   }
   overflowed_ = false;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {

@@ -17,8 +17,8 @@ class ReceiveFolder {
     Millis changed = 0;  // on the steady clock
     bool renamed_in = false;
     bool open_for_writing = false;
-    bool just_created = false;
-    bool written = false;
+    bool only_created = false;  // and neither written nor closed since
+    int openings = 0;           // while it is only created
   };
   enum class News { None, Growth, Change };
 
