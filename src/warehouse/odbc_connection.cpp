@@ -58,6 +58,12 @@ bool defies_cursor(std::string_view sql) {
   return start.starts_with("WITH") || (start == "SELECT" && holds_any(sql, {"into"}));
 }
 
+bool is_query(std::string_view sql) {
+  const std::string start = to_upper(sql.substr(0, 6));
+  return std::ranges::any_of(std::array{"SELECT", "WITH", "VALUES", "TABLE", "("},
+                             [&](const char* word) { return start.starts_with(word); });
+}
+
 }  // namespace
 
 Millis sqlite_patience(const ConnectionSettings& settings) {
@@ -98,6 +104,8 @@ void OdbcConnection::start(const ConnectionSettings& settings) {
 
 std::unique_ptr<Cursor> OdbcConnection::open(const std::string& sql) {
   const bool disguised = driver_ == Driver::Postgres && defies_cursor(sql);
+  if (driver_ == Driver::Postgres && !disguised && is_query(sql))
+    return open_psqlodbc_query(connection_, sql, dialect());
   auto cursor = open_odbc_cursor(connection_, disguised ? "/**/ " + sql : sql, dialect());
   const char* undo = cursor->columns().empty() ? utf8_again(driver_, sql) : nullptr;
   if (undo != nullptr) open_odbc_cursor(connection_, undo, dialect());
@@ -105,8 +113,8 @@ std::unique_ptr<Cursor> OdbcConnection::open(const std::string& sql) {
 }
 
 std::unique_ptr<Cursor> OdbcConnection::stream(const std::string& sql) {
-  if (driver_ != Driver::Mariadb)
-    return driver_ == Driver::Postgres ? open_odbc_cursor(connection_, sql, dialect()) : open(sql);
+  if (driver_ == Driver::Postgres && is_query(sql)) return open_psqlodbc_query(connection_, sql, dialect());
+  if (driver_ != Driver::Mariadb) return open(sql);
   if (!in_transaction_) execute(kReadCommitted);
   return open_paged_cursor(*this, sql);
 }

@@ -1,5 +1,7 @@
+#include <algorithm>
 #include <array>
 
+#include "base/text.hpp"
 #include "rows/values.hpp"
 #include "warehouse/cancellation.hpp"
 #include "warehouse/odbc_handle.hpp"
@@ -53,6 +55,39 @@ Type described_type(SQLSMALLINT code, SQLULEN size, int digits) {
   }
 }
 
+std::string type_name(const OdbcHandle& statement, SQLSMALLINT column) {
+  std::array<char, 128> name{};
+  statement.check(
+      SQLColAttribute(statement.get(), column, SQL_DESC_TYPE_NAME, name.data(), name.size(), nullptr, nullptr));
+  return name.data();
+}
+
+Field describe_column(const OdbcHandle& statement, SQLSMALLINT column, const Dialect& dialect) {
+  std::array<SQLCHAR, 1024> name{};
+  SQLSMALLINT name_length = 0;
+  SQLSMALLINT code = 0;
+  SQLULEN size = 0;
+  SQLSMALLINT digits = 0;
+  SQLSMALLINT nullable = 0;
+  statement.check(SQLDescribeCol(statement.get(), column, name.data(), name.size(), &name_length, &code, &size, &digits,
+                                 &nullable));
+  // The SQLite driver calls a decimal VARCHAR, but passes on the name that it was declared with.
+  Type type =
+      dialect.loose_types ? declared_type(type_name(statement, column), dialect) : described_type(code, size, digits);
+  const bool has_time = type.kind == Kind::Time || type.kind == Kind::Timestamp;
+  if (has_time && !dialect.loose_types && type_name(statement, column).ends_with("tz")) type.kind = Kind::Other;
+  return {reinterpret_cast<const char*>(name.data()), type, nullable != SQL_NO_NULLS};
+}
+
+Schema describe_columns(const OdbcHandle& statement, const Dialect& dialect) {
+  SQLSMALLINT count = 0;
+  statement.check(SQLNumResultCols(statement.get(), &count));
+  Schema columns;
+  for (SQLSMALLINT column = 1; column <= count; ++column)
+    columns.push_back(describe_column(statement, column, dialect));
+  return columns;
+}
+
 class OdbcCursor final : public Cursor {
  public:
   OdbcCursor(const OdbcHandle& connection, const std::string& sql, const Dialect& dialect)
@@ -63,37 +98,17 @@ class OdbcCursor final : public Cursor {
       statement_.pass_further_results();
       return;
     }
-    SQLSMALLINT count = 0;
-    statement_.check(SQLNumResultCols(statement_.get(), &count));
-    for (SQLSMALLINT column = 1; column <= count; ++column) columns_.push_back(describe(column, dialect));
-    if (count > 0) return;
+    columns_ = describe_columns(statement_, dialect);
+    if (!columns_.empty()) return;
     SQLLEN changed = 0;
     statement_.check(SQLRowCount(statement_.get(), &changed));
     count_ = std::max<SQLLEN>(changed, 0);
     statement_.pass_further_results();
   }
 
- private:
-  Field describe(SQLSMALLINT column, const Dialect& dialect) const {
-    std::array<SQLCHAR, 1024> name{};
-    SQLSMALLINT name_length = 0;
-    SQLSMALLINT code = 0;
-    SQLULEN size = 0;
-    SQLSMALLINT digits = 0;
-    SQLSMALLINT nullable = 0;
-    statement_.check(SQLDescribeCol(statement_.get(), column, name.data(), name.size(), &name_length, &code, &size,
-                                    &digits, &nullable));
-    Type type = described_type(code, size, digits);
-    if (dialect.loose_types) {
-      // The SQLite driver calls a decimal VARCHAR, but passes on the name that it was declared with.
-      std::array<char, 128> declared{};
-      statement_.check(SQLColAttribute(statement_.get(), column, SQL_DESC_TYPE_NAME, declared.data(), declared.size(),
-                                       nullptr, nullptr));
-      type = declared_type(declared.data(), dialect);
-    }
-    return {reinterpret_cast<const char*>(name.data()), type, nullable != SQL_NO_NULLS};
-  }
+  void describe_as(Schema columns) { columns_ = std::move(columns); }
 
+ private:
   // The described size is no guide: drivers guess it for expressions. So a value is read until it ends.
   std::string_view read_value(SQLUSMALLINT column, bool binary) {
     const std::size_t terminator = binary ? 0 : 1;
@@ -153,6 +168,33 @@ class OdbcCursor final : public Cursor {
 
 std::unique_ptr<Cursor> open_odbc_cursor(const OdbcHandle& connection, const std::string& sql, const Dialect& dialect) {
   return std::make_unique<OdbcCursor>(connection, sql, dialect);
+}
+
+std::unique_ptr<Cursor> open_psqlodbc_query(const OdbcHandle& connection, const std::string& sql,
+                                            const Dialect& dialect) {
+  const OdbcHandle prepared(SQL_HANDLE_STMT, &connection);
+  SQLSetStmtAttr(prepared.get(), SQL_ATTR_NOSCAN, odbc_number(SQL_NOSCAN_ON), 0);
+  const Schema columns = [&] {
+    const Interruptible scope([&] { SQLCancel(prepared.get()); });
+    prepared.check(SQLPrepare(prepared.get(), odbc_text(sql), SQL_NTS));
+    return describe_columns(prepared, dialect);
+  }();
+  const auto needs_cast = [](const Field& field) {
+    const Kind kind = field.type.kind;
+    return kind == Kind::Date || kind == Kind::Time || kind == Kind::Timestamp || kind == Kind::Other;
+  };
+  if (std::ranges::none_of(columns, needs_cast)) return open_odbc_cursor(connection, sql, dialect);
+  std::vector<std::string> aliases;
+  std::vector<std::string> values;
+  for (const Field& field : columns) {
+    aliases.push_back(fmt::format("c{}", aliases.size()));
+    values.push_back(aliases.back() + (needs_cast(field) ? "::text" : ""));
+  }
+  auto cursor = std::make_unique<OdbcCursor>(
+      connection, fmt::format("SELECT {} FROM ({}\n) etl_q ({})", join(values, ", "), sql, join(aliases, ", ")),
+      dialect);
+  cursor->describe_as(columns);
+  return cursor;
 }
 
 }  // namespace etl::data

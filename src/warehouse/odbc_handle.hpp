@@ -42,6 +42,10 @@ inline SQLCHAR* odbc_text(const std::string& text) {
 inline SQLPOINTER odbc_number(std::uintptr_t number) { return std::bit_cast<SQLPOINTER>(number); }
 
 std::unique_ptr<Cursor> open_odbc_cursor(const OdbcHandle& connection, const std::string& sql, const Dialect& dialect);
+// This driver takes dates and times apart, and loses offsets, BC and `infinity`. So the server is asked for their text.
+// The query must be fit to stand in a FROM clause.
+std::unique_ptr<Cursor> open_psqlodbc_query(const OdbcHandle& connection, const std::string& sql,
+                                            const Dialect& dialect);
 std::unique_ptr<TableWriter> make_odbc_writer(const OdbcHandle& handle, const Connection& connection,
                                               const WriteTarget& target, bool arrays);
 

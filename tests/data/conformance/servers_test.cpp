@@ -232,6 +232,24 @@ TEST_P(Conformance, PostgresMayHaveAnotherEncodingAndLazyCommits) {
   EXPECT_EQ(all(), Lines{"1|é\\|local"});
 }
 
+TEST_P(Conformance, PostgresGivesEveryMomentAsItHoldsIt) {
+  if (!on("postgresql")) GTEST_SKIP() << "these are PostgreSQL's values";
+  sql("SET TIME ZONE 'Asia/Kolkata'");
+  const std::string query =
+      "SELECT 'infinity'::date AS x, '0044-03-15 BC'::date AS x, '-infinity'::timestamp, '12024-06-01 "
+      "08:00'::timestamp, "
+      "'2024-06-01 00:00:00.25+00'::timestamptz, '08:00+02'::timetz, NULL::date, 7 -- the end";
+  EXPECT_THAT(rows(query), ::testing::ElementsAre("infinity|0044-03-15 BC|-infinity|12024-06-01 08:00:00|"
+                                                  "2024-06-01 05:30:00.25+05:30|08:00:00+02|~|7"));
+  const auto cursor = db().stream("WITH w AS (" + query + "\n) SELECT * FROM w");
+  EXPECT_EQ(cursor->columns()[1].name, "x");
+  EXPECT_EQ(cursor->columns()[1].type.kind, data::Kind::Date);
+  EXPECT_EQ(cursor->columns()[4].type.kind, data::Kind::Other);
+  data::TextRows streamed;
+  ASSERT_TRUE(cursor->next(streamed));
+  EXPECT_EQ(streamed.at(0, 0), "infinity");
+}
+
 TEST_P(Conformance, PostgresKeysMayBeAbbreviated) {
   if (!on("postgresql")) GTEST_SKIP() << "these are psqlODBC's keys";
   add_connection(kDefaultConnection, with_attribute(warehouse_of(home), "CA", "require"));
