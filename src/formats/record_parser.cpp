@@ -167,14 +167,14 @@ void RecordParser::parse(std::size_t width, TextRows& rows, std::vector<Reject>&
   rows.width = width;
   rows.fields.clear();
   places_.clear();
-  const bool only_width_counts =
-      clean_ && format_.quote == 0 && format_.empty_rows == EmptyRows::Load && width > 1 && first_named_ < width;
+  const bool plain = clean_ && format_.quote == 0 && width > 1 && first_named_ < width;
+  const bool loads_empty = format_.empty_rows == EmptyRows::Load;
   std::size_t kept = 0;
   while (const auto place = split_record(rows.fields)) {
     const std::size_t count = rows.fields.size() - kept;
     const std::string_view* fields = rows.fields.data() + kept;
-    auto flaw =
-        only_width_counts && count == width && !may_be_heading(fields) ? std::nullopt : find_flaw(fields, count, width);
+    const bool sound = plain && count == width && (loads_empty || !is_null(fields[0])) && !may_be_heading(fields);
+    auto flaw = sound ? std::nullopt : find_flaw(fields, count, width);
     if (!flaw) {
       kept += width;
       places_.push_back(*place);

@@ -163,6 +163,9 @@ TEST(Reading, QuotesKeepWhatIsInThem) {
 TEST(Reading, ASpreadsheetsEmptyRowIsNotGuessedAt) {
   EXPECT_THAT(read("1,a\n,\n", 2, kCsv), ElementsAre("<1><a>", "empty at 2: ,"));
   EXPECT_THAT(read("1,a\n,\n", 2, R"("format": "csv", "empty_rows": "skip")"), ElementsAre("<1><a>"));
+  EXPECT_THAT(read("\ta\n\t\n", 2, R"("delimiter": "tab")"), ElementsAre("~<a>", "empty at 2: \t"));
+  EXPECT_THAT(read("1;a\n;\n", 2, R"("delimiter": ";")"), ElementsAre("<1><a>", "empty at 2: ;"));
+  EXPECT_THAT(read("1;a\n;\n", 2, R"("delimiter": ";", "empty_rows": "load")"), ElementsAre("<1><a>", "~~"));
   EXPECT_THAT(read("1|a\n|\n", 2), ElementsAre("<1><a>", "~~"));
 }
 
