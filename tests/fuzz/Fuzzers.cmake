@@ -49,7 +49,7 @@ include(cmake/Script.cmake)
 target_link_libraries(part_flow_script PUBLIC etl_duktape)
 
 # What no target is about is built plainly, to compile sooner.
-foreach(folder home step mapping schedule store ipc lineage host loading transfer flow_script flow_lineage)
+foreach(folder step mapping schedule store ipc lineage host loading transfer flow_script flow_lineage)
   set_target_properties(part_${folder} PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
   target_compile_options(part_${folder} PRIVATE -O0 -fno-sanitize=all)
 endforeach()
@@ -64,6 +64,7 @@ fuzzer(masks part_masks)
 fuzzer(text_file part_formats)
 fuzzer(teradata_script part_teradata_script)
 fuzzer(job_file part_model)
+fuzzer(settings_file part_kettle_base)
 fuzzer(lineage_sql part_derive)
 fuzzer(agent_protocol part_agent -Wl,--wrap=socket)
 # Functions, operators and steps make themselves known as the program starts.
