@@ -20,7 +20,8 @@ enum class Place {
 enum class Scope { AllSystems, BySystem };
 
 class Gateway;
-using CommandHandler = std::function<Json(Gateway& gateway, const Json& arguments)>;
+// It may add to the arguments, which can be too large to copy.
+using CommandHandler = std::function<Json(Gateway& gateway, Json& arguments)>;
 
 // The one table of what operators can ask, whichever way they come in. The master audits all that reach it, bar a
 // viewer's commands and dry runs.

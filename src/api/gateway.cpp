@@ -36,10 +36,10 @@ const Reports& Gateway::reports() {
   return *reports_;
 }
 
-Json Gateway::call(std::string_view command, const Json& arguments) {
+Json Gateway::call(std::string_view command, Json arguments) {
   const OperatorCommand& found = command_named(command);
   authorise(found, caller_, arguments);
-  const Json checked = check_arguments(found.spec, arguments);
+  Json checked = check_arguments(found.spec, std::move(arguments));
   // Root must not load the home's plugins, or leave scripts that its daemons cannot read.
   if (!on_behalf_ && found.run && found.place != Place::Store) act_as_owner(home_);
   return found.run ? found.run(*this, checked) : forward(found.spec.name, checked);

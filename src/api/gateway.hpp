@@ -25,7 +25,7 @@ class Gateway {
   const Reports& reports();
 
   // Checks the caller's right and the arguments, and runs the command where it belongs.
-  Json call(std::string_view command, const Json& arguments);
+  Json call(std::string_view command, Json arguments);
   // Passes a command to its handler in the master, which checks it again and audits it.
   Json forward(const std::string& command, const Json& arguments) const;
 

@@ -197,11 +197,10 @@ void check_job_file_scope(const Caller& caller, const Json& files) {
   }
 }
 
-Json check_and_apply(Gateway& gateway, const Json& arguments) {
-  Json prepared = arguments;
-  check_job_file_scope(gateway.caller(), prepared["files"]);
-  check_job_steps(gateway.home(), prepared["files"]);
-  return gateway.forward("apply", prepared);
+Json check_and_apply(Gateway& gateway, Json& arguments) {
+  check_job_file_scope(gateway.caller(), arguments["files"]);
+  check_job_steps(gateway.home(), arguments["files"]);
+  return gateway.forward("apply", arguments);
 }
 
 }  // namespace etl

@@ -15,6 +15,6 @@ void check_job_steps(const Home& home, Json& files);
 // Throws Forbidden if the files define another's system, or calendars, which all systems share.
 void check_job_file_scope(const Caller& caller, const Json& files);
 
-Json check_and_apply(Gateway& gateway, const Json& arguments);
+Json check_and_apply(Gateway& gateway, Json& arguments);
 
 }  // namespace etl

@@ -80,7 +80,7 @@ int apply_job_files(const Invocation& invocation) {
   }
   attach_neighbouring_files(arguments["files"]);
   leave_out_flows(arguments["files"]);
-  return call_and_print("apply", arguments, invocation);
+  return call_and_print("apply", std::move(arguments), invocation);
 }
 
 }  // namespace etl

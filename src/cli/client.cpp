@@ -56,8 +56,8 @@ Client::Client(const Invocation& invocation) : agent_(invocation.agent) {
   if (agent_.empty()) gateway_.emplace(invocation.home());
 }
 
-Json Client::call(const std::string& command, const Json& arguments) {
-  if (gateway_) return gateway_->call(command, arguments);
+Json Client::call(const std::string& command, Json arguments) {
+  if (gateway_) return gateway_->call(command, std::move(arguments));
   return Json::parse(ask_agent(agent_, fmt::format("CALL {} {}", command, dump_json(arguments))));
 }
 

@@ -13,7 +13,7 @@ class Client {
  public:
   explicit Client(const Invocation& invocation);
 
-  Json call(const std::string& command, const Json& arguments);
+  Json call(const std::string& command, Json arguments);
   // Null with --agent.
   Gateway* local() { return gateway_ ? &*gateway_ : nullptr; }
 

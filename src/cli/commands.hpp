@@ -26,6 +26,6 @@ int call_with_password(const std::string& command, const Invocation& invocation)
 std::string sign_in_link(const Home& home);
 
 // Calls an operator command and prints its result, as text or as JSON.
-int call_and_print(const std::string& command, const Json& arguments, const Invocation& invocation);
+int call_and_print(const std::string& command, Json arguments, const Invocation& invocation);
 
 }  // namespace etl

@@ -198,12 +198,14 @@ std::function<void(const Json&)> renderer(const std::string& command) {
 
 }  // namespace
 
-int call_and_print(const std::string& command, const Json& arguments, const Invocation& invocation) {
-  const Json result = Client(invocation).call(command, arguments);
+int call_and_print(const std::string& command, Json arguments, const Invocation& invocation) {
+  const bool dry_run = arguments.value("dry_run", false);
+  const bool has_limit = arguments.contains("limit");
+  const Json result = Client(invocation).call(command, std::move(arguments));
   invocation.json ? fmt::print("{}\n", dump_json(result, 2)) : renderer(command)(result);
   std::fflush(stdout);
-  if (arguments.value("dry_run", false)) fmt::print(stderr, "this was a dry run: nothing has changed\n");
-  if (result.is_array() && result.size() == Reports::kDefaultLimit && !arguments.contains("limit")) {
+  if (dry_run) fmt::print(stderr, "this was a dry run: nothing has changed\n");
+  if (result.is_array() && result.size() == Reports::kDefaultLimit && !has_limit) {
     fmt::print(stderr, "only the newest {} are shown; narrow it down, or pass --limit\n", Reports::kDefaultLimit);
   }
   return 0;

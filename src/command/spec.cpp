@@ -57,15 +57,14 @@ void check_argument_kinds(const CommandSpec& spec, const Json& arguments) {
   }
 }
 
-Json check_arguments(const CommandSpec& spec, const Json& arguments) {
+Json check_arguments(const CommandSpec& spec, Json arguments) {
   check_argument_kinds(spec, arguments);
-  Json checked = arguments;
   for (const Argument& argument : spec.arguments) {
-    if (argument.kind == ArgumentKind::Date && checked.contains(argument.name)) {
-      checked[argument.name] = checked[argument.name].get<Date>();
+    if (argument.kind == ArgumentKind::Date && arguments.contains(argument.name)) {
+      arguments[argument.name] = arguments[argument.name].get<Date>();
     }
   }
-  return checked;
+  return arguments;
 }
 
 Home Invocation::home() const {

@@ -32,7 +32,7 @@ struct CommandSpec {
 // Throws a UsageError unless the arguments fit the specification.
 void check_argument_kinds(const CommandSpec& spec, const Json& arguments);
 // The same, and returns them in normal form.
-Json check_arguments(const CommandSpec& spec, const Json& arguments);
+Json check_arguments(const CommandSpec& spec, Json arguments);
 
 struct Invocation {
   const Json& arguments;

@@ -1,6 +1,7 @@
 #include "model/catalog.hpp"
 
 #include <algorithm>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <ranges>
 
 #include "base/error.hpp"
@@ -25,21 +26,35 @@ bool spares_embedded(const Step& step) {
 
 }  // namespace
 
+struct Catalog::Ids : boost::unordered_flat_map<std::string, JobId> {};
+
 class CatalogBuilder {
  public:
   CatalogBuilder(Catalog& catalog, const Settings& settings, const std::map<std::string, std::string>& files)
       : catalog_(catalog), nodes_(catalog.nodes_), settings_(settings), files_(files) {}
 
   void build(const Catalog::IdOf& id_of) {
-    catalog_.ids_.reserve(catalog_.definitions_.jobs.size());
+    catalog_.ids_->reserve(catalog_.definitions_.jobs.size());
+    nodes_.reserve(catalog_.definitions_.jobs.size());
     for (const auto& [name, job] : catalog_.definitions_.jobs) add_job(id_of(name), *job);
-    for (const JobId id : ids_) add_links(id);
+    traits_.resize(nodes_.size());
+    for (const JobId id : ids_) {
+      add_links(id);
+      add_own_rule(id);
+    }
     sort();
-    for (const JobId id : catalog_.order_) add_due_rule(id);
+    for (const JobId id : catalog_.order_) inherit_due_rule(id);
     mark_staging();
   }
 
  private:
+  // What the passes in the graph's order need of a job. They jump about, and a large site's jobs fit in no cache.
+  struct Traits {
+    bool is_virtual = false;
+    bool keeps_dates = false;
+    bool has_stand_in = false;
+  };
+
   [[noreturn]] void reject(const Job& job, std::string_view key, const std::string& problem) const {
     const auto file = files_.find(job.name);
     fail("{}job {}: \"{}\" {}", file == files_.end() ? "" : file->second + ": ", job.name, key, problem);
@@ -49,7 +64,7 @@ class CatalogBuilder {
     if (nodes_.size() <= static_cast<std::size_t>(id)) nodes_.resize(id + 1);
     nodes_[id].job = &job;
     ids_.push_back(id);
-    catalog_.ids_[job.name] = id;
+    (*catalog_.ids_)[job.name] = id;
     for (const Source& source : job.sources) {
       const auto [other, added] = catalog_.sources_.emplace(source.name, id);
       if (!added) {
@@ -131,29 +146,39 @@ class CatalogBuilder {
         std::ranges::any_of(job.links, [](auto& l) { return l.triggers && l.includes_own_date(); });
     node.upstreams.reserve(job.links.size());
     for (const Link& link : job.links) {
-      const auto upstream = catalog_.ids_.find(link.job);
-      if (upstream == catalog_.ids_.end()) {
+      const auto upstream = catalog_.ids_->find(link.job);
+      if (upstream == catalog_.ids_->end()) {
         reject(job, link.one_of_several ? "after_any" : "after",
-               fmt::format("names {}, which is not defined{}", link.job, nearest_key(link.job, catalog_.ids_)));
+               fmt::format("names {}, which is not defined{}", link.job, nearest_key(link.job, *catalog_.ids_)));
       }
       const bool creates = link.triggers && !job.needs_delivery() && !job.schedule && upstream->second != id &&
                            link.includes_own_date() == has_current;
       node.follows_upstreams = node.follows_upstreams || creates;
-      nodes_[upstream->second].dependants.push_back(
-          &node.upstreams.emplace_back(Edge{upstream->second, id, &link, creates}));
+      // Its date would be replayed each day of the period, and put old values back.
+      const bool old_upsert =
+          job.is_virtual && job.closes_periods() && catalog_.job(upstream->second).only_accumulates();
+      const bool may_be_staging =
+          link.same_date() && link.holds && link.on == Link::Outcome::Success && !link.keeps_dates && !old_upsert;
+      nodes_[upstream->second].dependants.push_back(&node.upstreams.emplace_back(
+          Edge{upstream->second, id, &link, creates, may_be_staging, link.includes_own_date()}));
     }
+    // An earlier run stands in at the end of a period, but an earlier failure does not.
+    const bool has_stand_in = job.closes_periods() && std::ranges::any_of(node.upstreams, [](const Edge& edge) {
+                                return edge.creates && edge.link->on != Link::Outcome::Failure;
+                              });
+    traits_[id] = {job.is_virtual, job.keeps_dates, has_stand_in};
   }
 
   void sort() {
     std::vector<int> unsorted_above(nodes_.size());
     std::vector<JobId>& order = catalog_.order_;
     for (const JobId id : ids_) {
-      unsorted_above[id] = static_cast<int>(std::ranges::count_if(nodes_[id].job->links, &Link::includes_own_date));
+      unsorted_above[id] = static_cast<int>(std::ranges::count_if(nodes_[id].upstreams, &Edge::includes_own_date));
       if (unsorted_above[id] == 0) order.push_back(id);
     }
     for (std::size_t i = 0; i < order.size(); ++i) {
       for (const Edge* edge : nodes_[order[i]].dependants) {
-        if (edge->link->includes_own_date() && --unsorted_above[edge->dependant] == 0) order.push_back(edge->dependant);
+        if (edge->includes_own_date && --unsorted_above[edge->dependant] == 0) order.push_back(edge->dependant);
       }
     }
     if (order.size() < ids_.size()) reject_cycle(unsorted_above);
@@ -166,7 +191,7 @@ class CatalogBuilder {
     while (place.emplace(id, path.size()).second) {
       path.push_back(catalog_.job(id).name);
       id = std::ranges::find_if(nodes_[id].upstreams, [&](const Edge& edge) {
-             return edge.link->includes_own_date() && unsorted_above[edge.upstream] > 0;
+             return edge.includes_own_date && unsorted_above[edge.upstream] > 0;
            })->upstream;
     }
     path.erase(path.begin(), path.begin() + place[id]);
@@ -176,7 +201,7 @@ class CatalogBuilder {
                        join(path, " -> ")));
   }
 
-  void add_due_rule(JobId id) {
+  void add_own_rule(JobId id) {
     JobNode& node = nodes_[id];
     const Job& job = *node.job;
     const auto& calendars = catalog_.definitions_.calendars;
@@ -184,39 +209,30 @@ class CatalogBuilder {
     if (!job.calendar.empty() && calendar == calendars.end()) {
       reject(job, "calendar", fmt::format("{} is not defined{}", job.calendar, nearest_key(job.calendar, calendars)));
     }
-    // An earlier run stands in at the end of a period, but an earlier failure does not.
-    const bool has_stand_in = job.closes_periods() && std::ranges::any_of(node.upstreams, [](const Edge& edge) {
-                                return edge.creates && edge.link->on != Link::Outcome::Failure;
-                              });
+    node.allowed = catalog_.due_rules_.own(job, job.calendar.empty() ? nullptr : &calendar->second);
+  }
+
+  void inherit_due_rule(JobId id) {
+    JobNode& node = nodes_[id];
     std::vector<const DueRule*> upstream;
     for (const Edge& edge : node.upstreams) {
-      if (edge.creates && edge.link->includes_own_date() && !has_stand_in)
+      if (edge.creates && edge.includes_own_date && !traits_[id].has_stand_in)
         upstream.push_back(nodes_[edge.upstream].due);
     }
-    DueRules& rules = catalog_.due_rules_;
-    node.allowed = rules.own(job, job.calendar.empty() ? nullptr : &calendar->second);
-    node.due = rules.inherited(node.allowed, std::move(upstream));
+    node.due = catalog_.due_rules_.inherited(node.allowed, std::move(upstream));
   }
 
   // An edge is a staging edge if it lies on a path from a real job to a real job with only virtual ones between.
   void mark_staging() {
     std::vector<bool> has_output(nodes_.size());
     for (const JobId id : catalog_.order_) {
-      const Job& job = catalog_.job(id);
-      for (Edge& edge : nodes_[id].upstreams) {
-        const Link& link = *edge.link;
-        // Its date would be replayed each day of the period, and put old values back.
-        const bool old_upsert =
-            job.is_virtual && job.closes_periods() && catalog_.job(edge.upstream).only_accumulates();
-        edge.staging = link.same_date() && link.holds && link.on == Link::Outcome::Success && !link.keeps_dates &&
-                       has_output[edge.upstream] && !old_upsert;
-      }
-      has_output[id] =
-          !job.keeps_dates && (!job.is_virtual || std::ranges::any_of(nodes_[id].upstreams, &Edge::staging));
+      for (Edge& edge : nodes_[id].upstreams) edge.staging = edge.staging && has_output[edge.upstream];
+      has_output[id] = !traits_[id].keeps_dates &&
+                       (!traits_[id].is_virtual || std::ranges::any_of(nodes_[id].upstreams, &Edge::staging));
     }
     for (const JobId id : std::views::reverse(catalog_.order_)) {
       JobNode& node = nodes_[id];
-      if (node.job->is_virtual && std::ranges::none_of(node.dependants, &Edge::staging)) {
+      if (traits_[id].is_virtual && std::ranges::none_of(node.dependants, &Edge::staging)) {
         for (Edge& edge : node.upstreams) edge.staging = false;
       }
     }
@@ -227,17 +243,20 @@ class CatalogBuilder {
   const Settings& settings_;
   const std::map<std::string, std::string>& files_;
   std::vector<JobId> ids_;
+  std::vector<Traits> traits_;
 };
 
 Catalog::Catalog(Definitions definitions, const Settings& settings, const IdOf& id_of,
                  const std::map<std::string, std::string>& file_of_job)
-    : definitions_(std::move(definitions)) {
+    : definitions_(std::move(definitions)), ids_(std::make_unique<Ids>()) {
   CatalogBuilder(*this, settings, file_of_job).build(id_of);
 }
 
+Catalog::~Catalog() = default;
+
 JobId Catalog::id(std::string_view name) const {
-  const auto found = ids_.find(to_upper(name));
-  if (found == ids_.end()) fail("there is no job {}{}", name, nearest_key(name, ids_));
+  const auto found = ids_->find(to_upper(name));
+  if (found == ids_->end()) fail("there is no job {}{}", name, nearest_key(name, *ids_));
   return found->second;
 }
 

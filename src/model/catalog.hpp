@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -22,6 +23,7 @@ struct Edge {
   const Link* link = nullptr;
   bool creates = false;  // the upstream's runs create the dependant's
   bool staging = false;  // the dependant reads what the upstream's last run left, perhaps through virtual jobs
+  bool includes_own_date = false;  // as its link does
 };
 
 // Something of which only so many runs may have a share at once.
@@ -52,6 +54,7 @@ class Catalog {
   // `file_of_job` improves the error messages.
   Catalog(Definitions definitions, const Settings& settings, const IdOf& id_of,
           const std::map<std::string, std::string>& file_of_job = {});
+  ~Catalog();
   Catalog(const Catalog&) = delete;
   Catalog& operator=(const Catalog&) = delete;
 
@@ -72,11 +75,12 @@ class Catalog {
 
  private:
   friend class CatalogBuilder;
+  struct Ids;
 
   Definitions definitions_;
   std::vector<JobNode> nodes_;
   std::vector<JobId> order_;
-  std::unordered_map<std::string_view, JobId> ids_;
+  std::unique_ptr<Ids> ids_;
   std::unordered_map<std::string_view, JobId> sources_;
   DueRules due_rules_;
   bool has_remote_jobs_ = false;
