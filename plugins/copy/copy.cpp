@@ -44,8 +44,8 @@ class CopyStep {
   void run() {
     Connection& target = context_.warehouse();
     std::unique_ptr<Connection> other;
-    if (!from_.empty() && context_.settings.connection(from_) != context_.connection_settings()) {
-      other = connect(context_.settings.connection(from_), from_);
+    if (!from_.empty() && !context_.settings.connection(from_).same_but_for_name(context_.connection_settings())) {
+      other = connect(context_.settings.connection(from_));
       other->on_notice = context_.reporter.log;
       other->begin_reading();
     }

@@ -59,8 +59,7 @@ class WaitStep {
   }
 
   std::string missing_rows() {
-    const std::unique_ptr<data::Connection> connection =
-        data::connect(context_.connection_settings(), context_.connection_name());
+    const std::unique_ptr<data::Connection> connection = data::connect(context_.connection_settings());
     if (!table_.empty()) {
       const std::string name = context_.parameters.expand(table_);
       const std::string table = data::table_sql(*connection, name);

@@ -28,7 +28,7 @@ Databases::Open& Databases::open(const std::string& name, const void* user) {
   Open& entry = open_[resolve(name)];
   if (entry.connection == nullptr && resolve(name) == resolve({})) entry.connection = session_.step.connection;
   if (entry.connection == nullptr) {
-    entry.owned = data::connect(settings(name), resolve(name));
+    entry.owned = data::connect(settings(name));
     entry.owned->on_notice = session_.step.reporter.log;
     entry.connection = entry.owned.get();
   }

@@ -56,8 +56,7 @@ class TableWriterStep final : public Operator {
     Session& session = link_.context->session;
     const bool own =
         link_.databases().resolve(link_.name) == link_.databases().resolve({}) && session.step.connection != nullptr;
-    const auto other =
-        own ? nullptr : data::connect(link_.databases().settings(link_.name), link_.databases().resolve(link_.name));
+    const auto other = own ? nullptr : data::connect(link_.databases().settings(link_.name));
     data::StepContext context(session.step.request, session.step.settings, session.step.reporter);
     context.connection = own ? session.step.connection : other.get();
     data::prepare_load(context, plan_.load);

@@ -16,6 +16,7 @@ enum class InsertStyle : std::uint8_t { ByDatabase, Arrays, MultiRow };
 
 // One entry of "connections" in etc/etl.json.
 struct ConnectionSettings {
+  std::string name;  // for messages
   std::string odbc;
   fs::path embedded_file;  // set in place of `odbc` for the embedded SQLite warehouse
   std::string user;
@@ -30,6 +31,10 @@ struct ConnectionSettings {
 
   bool embedded() const { return !embedded_file.empty(); }
   bool operator==(const ConnectionSettings&) const = default;
+  bool same_but_for_name(ConnectionSettings other) const {
+    other.name = name;
+    return *this == other;
+  }
 };
 
 ConnectionSettings read_connection_settings(const Json& object, const std::string& where, const fs::path& home);

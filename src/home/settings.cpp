@@ -115,6 +115,7 @@ Settings Settings::load(const Home& home) {
     settings.connections[name] =
         read_connection_settings(*entry, fmt::format("{}: connection \"{}\"", file.native(), name), home.root());
   }
+  for (auto& [name, connection] : settings.connections) connection.name = name;
   return settings;
 }
 

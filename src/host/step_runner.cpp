@@ -40,7 +40,7 @@ class StepRunner {
   bool in_job() const { return !request_.key.job.empty(); }
 
   void open_connection() {
-    connection_ = connect(context_.connection_settings(), context_.connection_name());
+    connection_ = connect(context_.connection_settings());
     connection_->on_notice = context_.reporter.log;
     context_.connection = connection_.get();
   }

@@ -67,7 +67,7 @@ ConnectionSettings own_server(const Element& definition, const std::string& name
   refuse_driver_options(definition, name);
   if (const std::string password = reveal_password(definition.text("password"), variables); !password.empty())
     source.set("PWD", password);
-  return {.odbc = source.connection_string(), .user = value("username")};
+  return {.name = name, .odbc = source.connection_string(), .user = value("username")};
 }
 
 }  // namespace
@@ -82,7 +82,9 @@ FoundConnection Site::connection(const Element& user, std::string_view name, con
   const Element definition = find_definition(user, wanted, variables);
   if (!definition) fail(R"(neither etc/etl.json nor {} defines the connection "{}")", user.file().native(), wanted);
   if (same_name(definition.word("type"), "SQLITE") && same_name(definition.word("access", "Native"), "Native"))
-    return {wanted, false, {.embedded_file = fs::absolute(path(variables.expand(definition.word("database"))))}};
+    return {wanted,
+            false,
+            {.name = wanted, .embedded_file = fs::absolute(path(variables.expand(definition.word("database"))))}};
   if (!context_.request.home.empty() && !settings().own_connections) {
     fail(R"(etc/etl.json has no connection "{0}". Define it under "connections", or map it to one with )"
          R"("kettle": {{"connections": {{"{0}": "warehouse"}}}}. To connect to the server that the file names, set )"

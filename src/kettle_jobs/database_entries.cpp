@@ -15,7 +15,7 @@ namespace etl::kettle {
 namespace {
 
 std::unique_ptr<data::Connection> connect_entry(const Entry& entry, const std::string& name) {
-  auto connection = data::connect(entry.job.site.connection(entry.xml, name, entry.variables).settings, name);
+  auto connection = data::connect(entry.job.site.connection(entry.xml, name, entry.variables).settings);
   connection->on_notice = [&entry](std::string_view notice) { entry.log(Level::Basic, notice); };
   return connection;
 }

@@ -113,7 +113,8 @@ int convert_logons(const Invocation& invocation) {
       const std::string password = secrets[wanted.password_file] = run_ice_code("-D", logon.user, logon.code) + "\n";
       const auto known = settings.connections.find(name);
       const bool defined = known != settings.connections.end() && !known->second.embedded();
-      if (defined && known->second != wanted) fail("etc/etl.json has another connection called {}", name);
+      if (defined && !known->second.same_but_for_name(wanted))
+        fail("etc/etl.json has another connection called {}", name);
       if (!defined && fs::exists(wanted.password_file) && read_file(wanted.password_file) != password)
         fail("{} holds another password", wanted.password_file.native());
     } catch (const Error& error) {

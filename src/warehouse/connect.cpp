@@ -14,7 +14,7 @@ std::unique_ptr<Connection> connect_postgres(const DataSource& source, const Con
 
 }  // namespace
 
-std::unique_ptr<Connection> connect(const ConnectionSettings& settings) {
+std::unique_ptr<Connection> connect(const ConnectionSettings& settings) try {
   const DataSource source(settings);
   const bool native = !settings.generic && settings.dialect.empty();
   if (native && source.driver() == Driver::Postgres) return connect_postgres(source, settings);
@@ -23,12 +23,9 @@ std::unique_ptr<Connection> connect(const ConnectionSettings& settings) {
   if (!connection) connection = std::make_unique<OdbcConnection>(source, settings);
   connection->start(settings);
   return connection;
-}
-
-std::unique_ptr<Connection> connect(const ConnectionSettings& settings, std::string_view name) try {
-  return connect(settings);
 } catch (const Error& error) {
-  fail("{} (connection {})", error.what(), name);
+  if (settings.name.empty()) throw;
+  fail("{} (connection {})", error.what(), settings.name);
 }
 
 }  // namespace etl::data

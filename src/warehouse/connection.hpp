@@ -131,7 +131,5 @@ std::optional<std::string> attempt(Connection& connection, const std::function<v
 
 // Connects by the fastest path that the settings allow.
 std::unique_ptr<Connection> connect(const ConnectionSettings& settings);
-// The same, with its name in the error.
-std::unique_ptr<Connection> connect(const ConnectionSettings& settings, std::string_view name);
 
 }  // namespace etl::data

@@ -74,6 +74,14 @@ TEST_P(Conformance, BteqRunsFilesAndExportsReportsInGbk) {
   EXPECT_THAT(finished.out, HasSubstr("One row found. 1 column returned.\n\nname\n----\n\xAB\x7C\xD5\x5C\n"));
 }
 
+TEST_P(Conformance, BteqsLogShowsWhatWasRunningWhenItDied) {
+  sql(kKeyedTable);
+  const Finished finished = run_tool("bteq", home, ".LOGON x,y;\nINSERT INTO t VALUES (1, 'a');\n.OS kill -9 $PPID\n");
+  EXPECT_EQ(finished.status, SIGKILL);
+  EXPECT_THAT(finished.out, HasSubstr("One row added"));
+  EXPECT_THAT(finished.out, ::testing::EndsWith(".OS\n"));
+}
+
 TEST_P(Conformance, ABteqStepIsInterruptedOnlyOnceItHasCommitted) {
   sql(kKeyedTable);
   const std::string check = "\n.IF ERRORCODE <> 0 THEN .QUIT 12\n";
