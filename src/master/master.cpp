@@ -1,5 +1,6 @@
 #include "master/master.hpp"
 
+#include <malloc.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -16,6 +17,8 @@
 
 namespace etl {
 namespace {
+
+constexpr std::size_t kLargeRequest = std::size_t{1} << 20;
 
 bool nests_deeper(const Json& value, int levels) {
   return value.is_structured() &&
@@ -58,6 +61,8 @@ class Master {
     } catch (const Json::exception& error) {
       answer = error_answer(UsageError(fmt::format("the request is malformed: {}", error.what())));
     }
+    // A large site's job files take more memory while they are parsed than its jobs do for good.
+    if (line.size() > kLargeRequest) ::malloc_trim(0);
     return dump_json(answer) + "\n";
   }
 
