@@ -81,10 +81,16 @@ ColumnPtr text_keys(const ColumnPtr& texts, std::size_t rows, bool ignore_case, 
   const auto* bytes = reinterpret_cast<const unsigned char*>(texts->data());
   unsigned char highest = 0;
   unsigned char capital = 0xFF;  // the least distance above 'A'
-  for (std::int32_t at = 0; at < offsets[rows]; ++at) {
-    highest = std::max(highest, bytes[at]);
-    capital = std::min(capital, static_cast<unsigned char>(bytes[at] - 'A'));
-  }
+  // The compiler uses vectors only for a count that it knows to be a multiple of theirs.
+  const std::size_t size = offsets[rows];
+  const auto scan = [&](std::size_t from, std::size_t to) {
+    for (std::size_t at = from; at < to; ++at) {
+      highest = std::max(highest, bytes[at]);
+      capital = std::min(capital, static_cast<unsigned char>(bytes[at] - 'A'));
+    }
+  };
+  scan(0, size / 16 * 16);
+  scan(size / 16 * 16, size);
   const bool wide = highest >= (ignore_case ? 0x80 : kLateLead);
   const bool changes = wide || (ignore_case && capital < 26) || (empty_is_null && has_empty(*texts, rows));
   if (!changes) return texts;

@@ -16,29 +16,6 @@ TextOutputs::Packing read_packing(const Element& xml) {
   return static_cast<TextOutputs::Packing>(xml.choice("compression", {"None", "Zip", "GZip"}));
 }
 
-// A batch has few different days, and a mask is slow.
-class PrintedDates {
- public:
-  const std::string& text(const Printer& printer, const Cell& cell) {
-    Entry& entry = entries_[static_cast<std::uint64_t>(cell.number) % entries_.size()];
-    if (entry.printer != &printer || entry.value != cell.number) {
-      entry.printer = &printer;
-      entry.value = cell.number;
-      entry.text.clear();
-      printer.append(cell, entry.text);
-    }
-    return entry.text;
-  }
-
- private:
-  struct Entry {
-    const Printer* printer = nullptr;
-    std::int64_t value = 0;
-    std::string text;
-  };
-  std::array<Entry, 127> entries_;
-};
-
 // The texts of one column, back to back.
 struct SpeltColumn {
   const char* bytes = nullptr;
@@ -203,8 +180,7 @@ class TextFileOutput final : public flow::Operator {
     append_text(std::string(text).append(column.length - data::count_characters(text), ' '), out);
   }
 
-  void append_value(const OutputColumn& column, const Column& values, std::size_t row, PrintedDates& dates,
-                    std::string& out) const {
+  void append_value(const OutputColumn& column, const Column& values, std::size_t row, std::string& out) const {
     const Cell cell = values.cell(row);
     if (column.type == ValueType::String && values.holds_bytes()) {
       append_string(column, cell, out);
@@ -212,8 +188,6 @@ class TextFileOutput final : public flow::Operator {
       out += column.null_text;
     } else if (column.type == ValueType::Binary || (dumps_ && values.holds_bytes())) {
       out += cell.bytes;
-    } else if (is_moment(column.type)) {
-      out += dates.text(column.printer, cell);
     } else if (dumps_ && column.type == ValueType::Number) {
       out += java_text(cell.real());
     } else {
@@ -229,16 +203,22 @@ class TextFileOutput final : public flow::Operator {
     return enclosure_.empty() || (!forces_values_ && !needs_enclosure(all));
   }
 
-  void spell_values(const OutputColumn& column, const Column& values, PrintedDates& dates, SpeltColumn& spelt) const {
+  void spell_values(const OutputColumn& column, const Column& values, SpeltColumn& spelt) const {
+    const bool numbers = !values.holds_bytes();
     for (std::size_t row = 0; row + 1 < spelt.ends.size(); ++row) {
-      append_value(column, values, row, dates, spelt.text);
+      // As with the business date, which is the same in every row.
+      if (numbers && row > 0 && values.number(row) == values.number(row - 1) &&
+          values.is_null(row) == values.is_null(row - 1)) {
+        spelt.text.append(spelt.text, spelt.ends[row - 1]);
+      } else {
+        append_value(column, values, row, spelt.text);
+      }
       spelt.ends[row + 1] = static_cast<std::int32_t>(spelt.text.size());
     }
   }
 
   // A column at a time, which keeps its branches predictable, and then row by row from those texts.
   void spell(const Chunk& chunk, std::string& out) const {
-    PrintedDates dates;
     std::vector<SpeltColumn> spelt(columns_.size());
     std::size_t bytes = chunk.rows * (columns_.size() * separator_.size() + newline_.size());
     for (std::size_t i = 0; i < columns_.size(); ++i) {
@@ -249,7 +229,7 @@ class TextFileOutput final : public flow::Operator {
       if (!stays_as_it_is(columns_[i], values)) {
         each.ends.resize(chunk.rows + 1);
         const bool plain = columns_[i].printer.gives_plain_integers() && columns_[i].null_text.empty();
-        plain ? spell_integers(values, each) : spell_values(columns_[i], values, dates, each);
+        plain ? spell_integers(values, each) : spell_values(columns_[i], values, each);
         if (each.text.size() > INT32_MAX) fail("the text of one column passes the limit of 2 GiB for a batch");
         each.bytes = each.text.append(Column::kSlack, ' ').data();
         each.offsets = each.ends.data();

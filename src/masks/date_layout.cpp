@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/time.hpp"
@@ -43,19 +44,21 @@ std::vector<DateLayout::Item> items_of(std::string_view pattern) {
   return items;
 }
 
-std::string blank_text(std::vector<DateLayout::Item>& items) {
+std::string blank_text(const std::vector<DateLayout::Item>& items, decltype(DateLayout::places)& places) {
   std::string blank;
-  std::string unused = "yMdHmsS";
-  for (DateLayout::Item& item : items) {
-    item.offset = blank.size();
+  places.fill(std::string::npos);
+  for (const DateLayout::Item& item : items) {
     if (item.letter == 0) {
       // A digit next to a field would be read as part of it.
       if (item.text.find_first_of("0123456789") != std::string::npos) return {};
       blank += item.text;
       continue;
     }
-    const int usual_width = item.letter == 'y' ? 4 : item.letter == 'S' ? 3 : 2;
-    if (item.width != usual_width || std::erase(unused, item.letter) == 0) return {};
+    const std::size_t field = std::string_view("yMdHmsS").find(item.letter);
+    if (field == std::string::npos || std::cmp_not_equal(item.width, kBlankWidths[field]) ||
+        std::exchange(places[field], blank.size()) != std::string::npos) {
+      return {};
+    }
     blank.append(item.width, '0');
   }
   return blank;
@@ -76,7 +79,7 @@ DateLayout::DateLayout(std::string_view mask, const DateOptions& options)
     zone = zone_named(options.zone);
     text_zone = options.text_zone.empty() ? zone : zone_named(options.text_zone);
   } else {
-    blank = blank_text(items);
+    blank = blank_text(items, places);
   }
   const Moment now(wall_clock() * 1000);
   century_start = (first_of_month(now.year - 80, now.month) + now.day - 1) * kMicrosPerDay;

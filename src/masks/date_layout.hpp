@@ -18,13 +18,14 @@ inline constexpr std::array<std::string_view, 12> kMonthNames{"January",   "Febr
 inline constexpr std::array<std::string_view, 7> kDayNames{"Sunday",   "Monday", "Tuesday", "Wednesday",
                                                            "Thursday", "Friday", "Saturday"};
 
+inline constexpr std::array<std::size_t, 7> kBlankWidths{4, 2, 2, 2, 2, 2, 3};
+
 // A pattern of Java's SimpleDateFormat, taken apart.
 struct DateLayout {
   struct Item {
     char letter = 0;  // 0 for text that stands for itself
     int width = 0;
     std::string text;
-    std::size_t offset = 0;  // in `blank`
 
     bool is_number() const;
   };
@@ -37,6 +38,8 @@ struct DateLayout {
   std::vector<Item> items;
   // If the pattern has only yyyy, MM, dd, HH, mm, ss and SSS, each once: its text, with zeros for the digits.
   std::string blank;
+  // Where in it those fields start, in that order; npos if absent.
+  std::array<std::size_t, kBlankWidths.size()> places{};
   bool lenient = false;
   bool timestamp = false;
   bool needs_zone = false;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <chrono>
 
 #include "masks/date_layout.hpp"
 #include "rows/moments.hpp"
@@ -56,55 +57,42 @@ void append_fraction(int micro, int width, std::string& out) {
 
 void fill_blank(const DateLayout& layout, const Moment& moment, std::string& out) {
   const std::size_t start = out.size();
-  out += layout.blank;
-  for (const DateLayout::Item& item : layout.items) {
-    if (item.letter == 0) continue;
-    char* digit = &out[start + item.offset + item.width];
-    for (int value = moment.field(item.letter); value > 0; value /= 10) *--digit = static_cast<char>('0' + value % 10);
-  }
+  char* const text = out.append(layout.blank).data() + start;
+  const auto put = [&](std::size_t field, unsigned value) {
+    if (layout.places[field] == std::string::npos) return;
+    char* const digits = text + layout.places[field];
+    for (std::size_t i = kBlankWidths[field]; i-- > 0; value /= 10) digits[i] = static_cast<char>('0' + value % 10);
+  };
+  put(0, moment.year);
+  put(1, moment.month);
+  put(2, moment.day);
+  put(3, moment.second_of_day / 3600);
+  put(4, moment.second_of_day / 60 % 60);
+  put(5, moment.second_of_day % 60);
+  put(6, moment.micro / 1000);
 }
 
 // False also for text that is unusual but may be right.
 bool read_blank(const DateLayout& layout, std::string_view text, std::int64_t& micros) {
-  const std::size_t size = layout.blank.size();
-  if (size == 0 || text.size() < size || (text.size() > size && data::is_digit(text[size]))) return false;
-  for (std::size_t at = 0; at < size; ++at) {
-    if (layout.blank[at] == '0' ? !data::is_digit(text[at]) : text[at] != layout.blank[at]) return false;
+  const std::string_view blank = layout.blank;
+  if (blank.empty() || text.size() < blank.size()) return false;
+  if (text.size() > blank.size() && data::is_digit(text[blank.size()])) return false;
+  for (std::size_t at = 0; at < blank.size(); ++at) {
+    if ((static_cast<unsigned char>(text[at] ^ blank[at])) > (blank[at] == '0' ? 9 : 0)) return false;
   }
-  int year = 1970;
-  int month = 1;
-  int day = 1;
-  std::int64_t time = 0;
-  for (const DateLayout::Item& item : layout.items) {
-    int value = 0;
-    for (int i = 0; i < item.width; ++i) value = value * 10 + (text[item.offset + i] - '0');
-    switch (item.letter) {
-      case 'y':
-        year = value;
-        break;
-      case 'M':
-        month = value;
-        break;
-      case 'd':
-        day = value;
-        break;
-      case 'H':
-        if (value > 23) return false;
-        time += value * 3600 * kMicrosPerSecond;
-        break;
-      case 'm':
-      case 's':
-        if (value > 59) return false;
-        time += value * (item.letter == 'm' ? 60 : 1) * kMicrosPerSecond;
-        break;
-      default:
-        time += value * 1000;
-    }
-  }
-  if (year < 1 || month < 1 || month > 12 || day < 1) return false;
-  const std::int64_t days = first_of_month(year, month) + day - 1;
-  micros = days * kMicrosPerDay + time;
-  return day <= 28 || days < first_of_month(year, month + 1);
+  const auto get = [&](std::size_t field, unsigned if_absent = 0) {
+    if (layout.places[field] == std::string::npos) return if_absent;
+    unsigned value = 0;
+    for (std::size_t i = 0; i < kBlankWidths[field]; ++i) value = value * 10 + (text[layout.places[field] + i] - '0');
+    return value;
+  };
+  const std::chrono::year_month_day date(std::chrono::year(static_cast<int>(get(0, 1970))),
+                                         std::chrono::month(get(1, 1)), std::chrono::day(get(2, 1)));
+  const std::array time{get(3), get(4), get(5), get(6)};
+  if (date.year() < std::chrono::year(1) || !date.ok() || time[0] > 23 || time[1] > 59 || time[2] > 59) return false;
+  micros = std::chrono::sys_days(date).time_since_epoch().count() * kMicrosPerDay +
+           std::int64_t{((time[0] * 60 + time[1]) * 60 + time[2]) * 1000 + time[3]} * 1000;
+  return true;
 }
 
 // As in 2024-3-9 14:05:00.25, with nothing after it.
