@@ -12,6 +12,8 @@ namespace {
 
 constexpr std::size_t kMostRunBytes = std::size_t{8} << 20;
 constexpr std::size_t kSortedChunkBytes = std::size_t{160} << 10;
+// With less, making a column costs more than filling it; with more, merging wide rows passes its memory.
+constexpr std::size_t kSortedColumnBytes = 512;
 
 struct SortEntry {
   std::uint64_t high;
@@ -102,8 +104,9 @@ void Sorter::close_run() {
              most_rows = chunk_rows_]() mutable {
     const std::vector<Chunk> input = std::move(chunks);
     const std::vector<RowRef> rows = RunSort(input).sorted();
-    const std::size_t chunk_rows = std::clamp<std::size_t>(kSortedChunkBytes * rows.size() / bytes, 1, most_rows);
-    return gather(input, rows, input[0].columns.size(), chunk_rows);
+    const std::size_t width = input[0].columns.size();
+    const std::size_t chunk_bytes = std::max(kSortedChunkBytes, kSortedColumnBytes * width);
+    return gather(input, rows, width, std::clamp<std::size_t>(chunk_bytes * rows.size() / bytes, 1, most_rows));
   });
 }
 
