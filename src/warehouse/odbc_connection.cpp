@@ -12,7 +12,7 @@ namespace {
 // Otherwise MariaDB locks the rows that it reads into a temporary table, and holds up their writers.
 constexpr const char* kReadCommitted = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED";
 
-// The drivers' defaults cut numbers to 32 bits, hold whole results in memory, or log to /tmp.
+// The drivers' defaults cut numbers to 32 bits, hold whole results in memory, log to /tmp, or turn TLS down.
 void correct_defaults(DataSource& source, const ConnectionSettings& settings) {
   using Pairs = std::vector<std::pair<std::string, std::string>>;
   Pairs pairs;
@@ -23,6 +23,7 @@ void correct_defaults(DataSource& source, const ConnectionSettings& settings) {
     pairs = {{"UseDeclareFetch", "1"}, {"Fetch", "5000"},     {"CommLog", "0"},
              {"Debug", "0"},           {"BoolsAsChar", "0"},  {"ByteaAsLongVarBinary", "1"},
              {"LFConversion", "0"},    {"UnknownSizes", "1"}, {"KeepaliveTime", "60"}};
+    if (source.find({"SSLmode", "CA"}).empty()) source.set("SSLmode", "prefer");
   } else if (source.driver() == Driver::Mariadb) {
     source.set("CHARSET", "utf8mb4");
     // As elsewhere, an UPDATE counts the rows that it finds, and not just those that it changes.

@@ -250,6 +250,25 @@ TEST_P(Conformance, PostgresGivesEveryMomentAsItHoldsIt) {
   EXPECT_EQ(streamed.at(0, 0), "infinity");
 }
 
+TEST_P(Conformance, PostgresIsReachedByTlsWhereItOffersThat) {
+  if (!on("postgresql") || standard()) GTEST_SKIP() << "this is PostgreSQL's setting";
+  Server secure("postgresql");
+  ConnectionSettings settings = secure.settings();
+  settings.generic = GetParam().name == "postgresql_generic";
+  const auto admin = data::connect(settings);
+  admin->execute(
+      "COPY (SELECT) TO PROGRAM 'openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes "
+      "-subj /CN=localhost -keyout server.key -out server.crt'");
+  admin->execute("ALTER SYSTEM SET ssl = on");
+  admin->execute("SELECT pg_reload_conf()");
+  const auto encrypted = [&] {
+    return data::connect(settings)->count("SELECT ssl::int FROM pg_stat_ssl WHERE pid = pg_backend_pid()") == 1;
+  };
+  EXPECT_TRUE(eventually(encrypted));
+  settings.odbc += ";SSLmode=disable";
+  EXPECT_FALSE(encrypted());
+}
+
 TEST_P(Conformance, PostgresKeysMayBeAbbreviated) {
   if (!on("postgresql")) GTEST_SKIP() << "these are psqlODBC's keys";
   add_connection(kDefaultConnection, with_attribute(warehouse_of(home), "CA", "require"));
