@@ -108,6 +108,7 @@ TEST_F(ClusterFaults, TheControllerDiesJustAfterASubmissionAndGivesItsNumberToAn
   const std::string id = cluster.queue().at(0);
   cluster.kill_controller();
   // Whether the job had been saved is a matter of seconds, so it is made certain that it had not.
+  for (const char* name : {"job_state", "job_state.old"}) fs::remove(cluster.folder() / "state" / name);
   const pid_t master = site.pid_of("etlmaster");
   ::kill(master, SIGSTOP);
   write_file(cluster.folder() / "slurm.conf", read_file(cluster.folder() / "slurm.conf") + "FirstJobId=" + id + "\n");

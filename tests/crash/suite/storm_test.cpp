@@ -47,11 +47,12 @@ class Storm : public testing::Test {
     site.up();
   }
 
-  std::int64_t runs_done() const try {
-    return ask_store(site.home(), "SELECT count(*) FROM runs WHERE status = 'done'");
+  std::int64_t runs_where(const std::string& condition) const try {
+    return ask_store(site.home(), "SELECT count(*) FROM runs WHERE " + condition);
   } catch (const StoreError&) {
     return 0;
   }
+  std::int64_t runs_done() const { return runs_where("status = 'done'"); }
 
   void keep_busy() {
     if (deliveries - runs_done() / 2 >= kBacklog) return;
@@ -67,6 +68,9 @@ class Storm : public testing::Test {
 
   bool kill_one(const std::string& program) {
     keep_busy();
+    // Each interruption doubles a run's pause, and the storm would end up waiting for its next attempt only to kill it.
+    const bool of_attempt = program == "etlslave" || program == "etlstep";
+    if (of_attempt && runs_where("status != 'done' AND attempt >= 10") > 0) return false;
     return std::ranges::any_of(processes_of(site),
                                [&](const OwnProcess& each) { return each.program == program && each.signal(SIGKILL); });
   }
