@@ -125,9 +125,11 @@ bool fuzz_teradata_script(std::string_view input) {
   data::is_bteq(script);
   const ScriptDigest digest(tool[0], script, included);
   require(data::is_valid_utf8(digest.log), "the log is text", digest.log);
+  // The log leaves out CRs, which may part a second copy of the word.
+  const std::string joined = boost::replace_all_copy(whole, "\r", "");
   for (const std::string& password : digest.passwords) {
     const bool unique = password.size() >= 6 && password.find_first_of(" ,/;") == std::string::npos &&
-                        whole.find(password) == whole.rfind(password);
+                        joined.find(password) == joined.rfind(password);
     require(!unique || digest.log.find(password) == std::string::npos, "the log has no password", digest.log);
   }
   if (whole.find_first_of("\r\xEF") == std::string::npos) check_windows_copy(tool[0], script, included, digest);
