@@ -106,9 +106,8 @@ FileFormat read_file_format(const ObjectReader& options, const std::string& defa
   format.header = options.flag("header");
   format.skip_rows = options.integer("skip_rows", 0, 0, 1'000'000);
   if (options.has("null")) format.null_text = read_null_text(options, format.encoding);
-  // Spreadsheets save a row that was only formatted as a line of delimiters, which is also how a row of NULLs looks.
-  const bool of_spreadsheets = format.delimiter == "," || format.delimiter == ";" || format.delimiter == "\t";
-  format.empty_rows = csv || of_spreadsheets ? EmptyRows::Reject : EmptyRows::Load;
+  format.may_lack_quote = !csv && !options.has("quote");
+  format.empty_rows = csv ? std::optional(EmptyRows::Reject) : std::nullopt;
   if (options.has("empty_rows")) {
     format.empty_rows = static_cast<EmptyRows>(options.choice("empty_rows", {"load", "skip", "reject"}));
   }

@@ -25,7 +25,8 @@ struct FileFormat {
   bool header = false;
   std::int64_t skip_rows = 0;
   std::optional<std::string> null_text;
-  EmptyRows empty_rows = EmptyRows::Load;
+  bool may_lack_quote = false;                            // nobody has said that quotes mean nothing
+  std::optional<EmptyRows> empty_rows = EmptyRows::Load;  // none leaves it to the delimiter
   Notation notation;
   bool marks_utf8 = false;       // a file that is written starts with a byte order mark
   bool guards_formulas = false;  // text that a spreadsheet would run gets a ' in front

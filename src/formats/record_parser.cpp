@@ -21,11 +21,18 @@ std::string other_delimiter_hint(std::string_view line) {
   return "";
 }
 
+// They write a row that was only formatted as a line of delimiters, and put quotes around some texts.
+bool spreadsheets_use(std::string_view delimiter) { return delimiter == "," || delimiter == ";" || delimiter == "\t"; }
+
+bool is_enclosed(std::string_view field) { return field.size() > 1 && field.front() == '"' && field.back() == '"'; }
+
 }  // namespace
 
 RecordParser::RecordParser(const LineBlocks& file, const FileFormat& format)
     : name_(file.name()),
       format_(format),
+      empty_rows_(format.empty_rows.value_or(spreadsheets_use(file.delimiter()) ? EmptyRows::Reject : EmptyRows::Load)),
+      doubts_quotes_(format.may_lack_quote && spreadsheets_use(file.delimiter())),
       encoding_(file.encoding_name()),
       splitter_(format.widths.empty() ? file.delimiter() : std::string{kUnitSeparator}, format) {
   if (!format.widths.empty() && encoding_.newline().size() > 1) {
@@ -89,6 +96,7 @@ void RecordParser::load(std::string_view bytes, std::int64_t first_line) {
   outcome_ = Splitter::Outcome::Record;
   clean_ = encoding_.decode(format_.widths.empty() ? bytes : cut_fields(), text_);
   if (!text_.ends_with('\n')) fail("{} is not text in {}", name_, encoding_.name());
+  has_doubtful_quote_ = doubts_quotes_ && text_.find('"') != std::string::npos;
   splitter_.start(text_);
 }
 
@@ -140,7 +148,14 @@ std::optional<RecordParser::Flaw> RecordParser::find_flaw(const std::string_view
   if (outcome_ == Splitter::Outcome::TextAfterQuote) {
     return Flaw{"quote", "text follows a closing quote; a quote inside a field is written twice"};
   }
-  if (format_.empty_rows != EmptyRows::Load && std::all_of(fields, fields + count, is_null)) {
+  for (std::size_t i = 0; has_doubtful_quote_ && i < count; ++i) {
+    if (!is_enclosed(fields[i])) continue;
+    return Flaw{
+        "quote",
+        fmt::format(R"(field {} is in quotes; say "format": "csv" to take them off, or "quote": "" to keep them)",
+                    i + 1)};
+  }
+  if (empty_rows_ != EmptyRows::Load && std::all_of(fields, fields + count, is_null)) {
     return Flaw{"empty", R"(every field is empty; "empty_rows" says whether to "skip" or "load" such a row)"};
   }
   // With just the fields of one record, the line could be two only if they are very few.
@@ -167,8 +182,8 @@ void RecordParser::parse(std::size_t width, TextRows& rows, std::vector<Reject>&
   rows.width = width;
   rows.fields.clear();
   places_.clear();
-  const bool plain = clean_ && format_.quote == 0 && width > 1 && first_named_ < width;
-  const bool loads_empty = format_.empty_rows == EmptyRows::Load;
+  const bool plain = clean_ && !has_doubtful_quote_ && format_.quote == 0 && width > 1 && first_named_ < width;
+  const bool loads_empty = empty_rows_ == EmptyRows::Load;
   std::size_t kept = 0;
   while (const auto place = split_record(rows.fields)) {
     const std::size_t count = rows.fields.size() - kept;
@@ -179,7 +194,7 @@ void RecordParser::parse(std::size_t width, TextRows& rows, std::vector<Reject>&
       kept += width;
       places_.push_back(*place);
       ++records_;
-    } else if (flaw->code != "empty" || format_.empty_rows != EmptyRows::Skip) {
+    } else if (flaw->code != "empty" || empty_rows_ != EmptyRows::Skip) {
       Reject& reject = rejects.emplace_back(describe(*place));
       reject.code = std::move(flaw->code);
       reject.reason = std::move(flaw->reason);

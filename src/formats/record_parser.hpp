@@ -60,6 +60,8 @@ class RecordParser {
 
   std::string name_;
   const FileFormat& format_;
+  EmptyRows empty_rows_;
+  bool doubts_quotes_;
   Encoding encoding_;
   Splitter splitter_;
   Lines lines_;
@@ -69,6 +71,7 @@ class RecordParser {
   std::string cut_;
   std::string text_;
   bool clean_ = true;  // the block decoded without fault
+  bool has_doubtful_quote_ = false;
   Splitter::Outcome outcome_ = Splitter::Outcome::Record;
   std::vector<Place> places_;
   std::int64_t records_ = 0;

@@ -160,6 +160,15 @@ TEST(Reading, QuotesKeepWhatIsInThem) {
               ElementsAre("~", "<\\N>"));
 }
 
+TEST(Reading, ASpreadsheetsQuotesAreNotTakenForPartOfTheValue) {
+  const std::string saved = "1\t\"a, b\"\n2\t5\" disk\n";
+  EXPECT_THAT(read(saved, 2, R"("delimiter": "tab")"), ElementsAre("<2><5\" disk>", "quote at 1: 1\t\"a, b\""));
+  EXPECT_THAT(read(saved, 2, R"("delimiter": "tab", "format": "csv")"), ElementsAre("<1><a, b>", "<2><5\" disk>"));
+  EXPECT_THAT(read(saved, 2, R"("delimiter": "tab", "quote": "")"), ElementsAre("<1><\"a, b\">", "<2><5\" disk>"));
+  EXPECT_THAT(read("sep=;\n1;\"a\"\n;\n", 2), ElementsAre("quote at 2: 1;\"a\"", "empty at 3: ;"));
+  EXPECT_THAT(read("1|\"a\"\n", 2), ElementsAre("<1><\"a\">"));
+}
+
 TEST(Reading, ASpreadsheetsEmptyRowIsNotGuessedAt) {
   EXPECT_THAT(read("1,a\n,\n", 2, kCsv), ElementsAre("<1><a>", "empty at 2: ,"));
   EXPECT_THAT(read("1,a\n,\n", 2, R"("format": "csv", "empty_rows": "skip")"), ElementsAre("<1><a>"));
