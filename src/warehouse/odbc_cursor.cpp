@@ -88,6 +88,18 @@ Schema describe_columns(const OdbcHandle& statement, const Dialect& dialect) {
   return columns;
 }
 
+// Without running it.
+Schema describe_query(const OdbcHandle& connection, const std::string& sql, const Dialect& dialect) {
+  const OdbcHandle statement(SQL_HANDLE_STMT, &connection);
+  // psqlODBC leaks the description of a statement that is freed without being closed.
+  const auto close = [](SQLHANDLE handle) { SQLFreeStmt(handle, SQL_CLOSE); };
+  const std::unique_ptr<void, decltype(close)> closing(statement.get(), close);
+  const Interruptible scope([&] { SQLCancel(statement.get()); });
+  SQLSetStmtAttr(statement.get(), SQL_ATTR_NOSCAN, odbc_number(SQL_NOSCAN_ON), 0);
+  statement.check(SQLPrepare(statement.get(), odbc_text(sql), SQL_NTS));
+  return describe_columns(statement, dialect);
+}
+
 class OdbcCursor final : public Cursor {
  public:
   OdbcCursor(const OdbcHandle& connection, const std::string& sql, const Dialect& dialect)
@@ -172,13 +184,7 @@ std::unique_ptr<Cursor> open_odbc_cursor(const OdbcHandle& connection, const std
 
 std::unique_ptr<Cursor> open_psqlodbc_query(const OdbcHandle& connection, const std::string& sql,
                                             const Dialect& dialect) {
-  const OdbcHandle prepared(SQL_HANDLE_STMT, &connection);
-  SQLSetStmtAttr(prepared.get(), SQL_ATTR_NOSCAN, odbc_number(SQL_NOSCAN_ON), 0);
-  const Schema columns = [&] {
-    const Interruptible scope([&] { SQLCancel(prepared.get()); });
-    prepared.check(SQLPrepare(prepared.get(), odbc_text(sql), SQL_NTS));
-    return describe_columns(prepared, dialect);
-  }();
+  const Schema columns = describe_query(connection, sql, dialect);
   const auto needs_cast = [](const Field& field) {
     const Kind kind = field.type.kind;
     return kind == Kind::Date || kind == Kind::Time || kind == Kind::Timestamp || kind == Kind::Other;
