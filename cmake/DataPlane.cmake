@@ -3,6 +3,7 @@
 pkg_check_modules(ODBC REQUIRED IMPORTED_TARGET odbc odbcinst)
 pkg_check_modules(PACKING REQUIRED IMPORTED_TARGET zlib libzstd)
 pkg_check_modules(LIBPQ REQUIRED IMPORTED_TARGET libpq)
+pkg_check_modules(LIBMARIADB REQUIRED IMPORTED_TARGET libmariadb)
 # Only their headers are used.
 pkg_check_modules(HEADERS_ONLY REQUIRED libhwy libxxhash)
 
@@ -56,6 +57,8 @@ install(TARGETS etlstep DESTINATION ${ETL_PRIVATE_DIR})
 
 etl_data_module(etl_postgres src/postgres ${ETL_PRIVATE_DIR})
 target_link_libraries(etl_postgres PRIVATE PkgConfig::LIBPQ)
+etl_data_module(etl_mariadb src/mariadb ${ETL_PRIVATE_DIR})
+target_link_libraries(etl_mariadb PRIVATE PkgConfig::LIBMARIADB)
 foreach(plugin load sql export copy check)
   etl_data_module(etl_plugin_${plugin} plugins/${plugin} ${ETL_PRIVATE_DIR}/plugins)
 endforeach()

@@ -9,9 +9,10 @@ cmake_minimum_required(VERSION 3.25)
 set(shared base home step command mapping)
 set(control model schedule spool store attempt runner ipc daemon lineage api master intake clean cli ops net alerts agent
             ice_code teradata_cli lineage_cli legacy data_cli)
-set(data rows formats warehouse postgres host loading data_commands dry_load legacy_copy transfer courier teradata_script
-         bteq teradata masks expression flow operators flow_arrow flow_files flow_script flow_tables flow_lineage
-         flow_commands kettle_base kettle kettle_files kettle_script kettle_tables kettle_jobs kettle_steps kettle_commands)
+set(data rows formats warehouse postgres mariadb host loading data_commands dry_load legacy_copy transfer courier
+         teradata_script bteq teradata masks expression flow operators flow_arrow flow_files flow_script flow_tables
+         flow_lineage flow_commands kettle_base kettle kettle_files kettle_script kettle_tables kettle_jobs kettle_steps
+         kettle_commands)
 # etllineage reads the store, and splits SQL as the data plane does.
 set(both ${control} ${data} derive)
 
@@ -39,7 +40,7 @@ endfunction()
 function(read_includes source)
   file(STRINGS ${root}/${source} lines REGEX "^ *# *include *[\"<][^/\">]+/")
   # These only declare what dlopen will find.
-  list(FILTER lines EXCLUDE REGEX "(postgres|legacy_copy)/entry.hpp")
+  list(FILTER lines EXCLUDE REGEX "(postgres|mariadb|legacy_copy)/entry.hpp")
   set(used "")
   foreach(line IN LISTS lines)
     string(REGEX MATCH "([\"<])([^/]+)/" found "${line}")

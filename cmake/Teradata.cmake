@@ -16,7 +16,7 @@ target_link_libraries(etl_plugin_sql PRIVATE etl_bteq)
 # One program answers to the four names, which are in a folder of their own so that a site chooses to put it on PATH.
 etl_library(teradata etl_bteq)
 etl_teradata_program(etlteradata etl_teradata)
-add_dependencies(etlteradata etl_postgres)
+add_dependencies(etlteradata etl_postgres etl_mariadb)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${ETL_PRIVATE_DIR}/teradata)
 foreach(name bteq fastload mload fexp)
   file(CREATE_LINK ../etlteradata ${PROJECT_BINARY_DIR}/${ETL_PRIVATE_DIR}/teradata/${name} SYMBOLIC)
@@ -29,7 +29,7 @@ set_target_properties(ice_code PROPERTIES OUTPUT_NAME IceCode.exe)
 
 etl_library(dry_load etldata)
 etl_teradata_program(etlprecheck etl_dry_load)
-add_dependencies(etlprecheck etl_postgres)
+add_dependencies(etlprecheck etl_postgres etl_mariadb)
 target_link_libraries(etl_intake PUBLIC etl_step)
 
 etl_library(teradata_cli etl_intake)

@@ -38,7 +38,7 @@ struct Subject {
     if (count == 0) return {true, fmt::format("{} has no {}", table.name, complaint)};
     std::vector<std::string> example;
     TextRows some;
-    // Giving up a statement would end PostgreSQL's transaction, and MariaDB would first set all the rows aside.
+    // Giving up a statement would end PostgreSQL's transaction, and take MariaDB a second connection.
     const std::string_view dialect = connection.dialect().name;
     const bool limited = dialect == "postgresql" || dialect == "mariadb";
     const auto cursor = connection.stream(limited ? fmt::format("SELECT * FROM ({}) offenders LIMIT 1", query) : query);

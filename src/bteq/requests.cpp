@@ -93,9 +93,11 @@ std::int64_t Requests::execute(const Statement& statement, bool alone) {
   const Millis start = steady_clock();
   std::int64_t rows = 0;
   bool only_read = false;
+  const bool exported = results_.go_to_file() && can_be_nested(connection_, sql, false);
   if (verb == "DATABASE") {
     use_database(connection_, sql);
-  } else if (const auto cursor = connection_.open(sql); cursor->columns().empty()) {
+  } else if (const auto cursor = exported ? connection_.stream(sql) : connection_.open(sql);
+             cursor->columns().empty()) {
     rows = cursor->finish();
   } else {
     rows = results_.show(*cursor);

@@ -16,6 +16,7 @@ class Results {
   // Adds to the file, as BTEQ does. An empty name goes back to the transcript.
   void send_to(const std::string& name, std::optional<std::int64_t> limit);
   void close_file();
+  bool go_to_file() const { return static_cast<bool>(file_); }
   void apply_setting(const BteqCommand& command);
   // Returns how many rows the query has, shown or not.
   std::int64_t show(Cursor& cursor);

@@ -12,8 +12,7 @@ namespace {
 
 void run_statement(Connection& connection, const Statement& statement, const Parameters& parameters, bool json) {
   const std::string sql = render_sql(statement.text, syntax_of(connection), parameters);
-  const bool is_query = !statement.words.empty() && (statement.words[0] == "SELECT" || statement.words[0] == "WITH");
-  const auto cursor = is_query ? connection.stream(sql) : connection.open(sql);
+  const auto cursor = can_be_nested(connection, sql, false) ? connection.stream(sql) : connection.open(sql);
   static const bool terminal = ::isatty(STDOUT_FILENO) != 0;
   if (!cursor->columns().empty()) print_rows(*cursor, json, terminal);
   if (json && cursor->columns().empty()) print(fmt::format("{{\"changed\":{}}}\n", cursor->finish()));

@@ -6,6 +6,7 @@
 #include "flow/registry.hpp"
 #include "flow_tables/operators.hpp"
 #include "flow_tables/query_columns.hpp"
+#include "warehouse/sql_text.hpp"
 
 namespace etl::flow {
 namespace {

@@ -57,20 +57,6 @@ std::size_t count_marks(Connection& connection, const std::string& sql) {
   return marks;
 }
 
-bool can_be_nested(Connection& connection, const std::string& sql, bool in_order) {
-  const data::Syntax syntax = data::syntax_of(connection);
-  bool first = true;
-  for (std::size_t at = 0; at < sql.size();) {
-    const data::Token token = data::token_at(sql, at, syntax);
-    at += token.text.size();
-    if (token.sort != data::Token::Sort::Word) continue;
-    const std::string word = to_upper(token.text);
-    if (std::exchange(first, false) && word != "SELECT" && word != "WITH") return false;
-    if (word == "INTO" || word == "UPDATE" || word == "DELETE" || (in_order && word == "ORDER")) return false;
-  }
-  return !first;
-}
-
 Schema describe_query(Connection& connection, const std::string& sql) {
   if (!can_be_nested(connection, sql, false)) return {};
   const std::string_view dialect = connection.dialect().name;

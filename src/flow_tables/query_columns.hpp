@@ -8,8 +8,6 @@ namespace etl::flow {
 std::string single_statement(Connection& connection, std::string_view sql);
 // How many ? stand for values.
 std::size_t count_marks(Connection& connection, const std::string& sql);
-// Whether the query gives the same rows when it stands inside another. If `in_order`, also in the same order.
-bool can_be_nested(Connection& connection, const std::string& sql, bool in_order);
 // A query's columns, learnt without running it for its rows; empty if that cannot be done.
 Schema describe_query(Connection& connection, const std::string& sql);
 // As fields of the flow, with no name twice, nor any of `before`.

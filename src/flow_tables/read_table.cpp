@@ -5,6 +5,7 @@
 #include "flow_tables/operators.hpp"
 #include "flow_tables/query_columns.hpp"
 #include "rows/row_spool.hpp"
+#include "warehouse/sql_text.hpp"
 
 namespace etl::flow {
 namespace {

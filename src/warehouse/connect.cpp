@@ -20,6 +20,7 @@ std::unique_ptr<Connection> connect(const ConnectionSettings& settings) try {
   if (native && source.driver() == Driver::Postgres) return connect_postgres(source, settings);
   std::unique_ptr<OdbcConnection> connection;
   if (native && source.driver() == Driver::Sqlite) connection = connect_sqlite(source, settings);
+  if (native && source.driver() == Driver::Mariadb) connection = connect_mariadb(source, settings);
   if (!connection) connection = std::make_unique<OdbcConnection>(source, settings);
   connection->start(settings);
   return connection;

@@ -112,10 +112,11 @@ constexpr Dialect kMariadb{
     .name_quote = '`',
     .mysql_text = true,
     .backslash_setting = true,
-    // A server's own limit would cut results short without a word, and its commits may be set to hang up.
+    // A server's own limit would cut results short without a word, and its commits may be set to hang up. It would
+    // also drop a reader that pauses, as one does whose rows go to a locked table.
     .setup =
         "SET sql_mode = CONCAT(@@sql_mode, ',STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO'), "
-        "sql_select_limit = 18446744073709551615, completion_type = 0",
+        "sql_select_limit = 18446744073709551615, completion_type = 0, net_write_timeout = 86400",
     .lock_timeout = "SET innodb_lock_wait_timeout = {seconds}, lock_wait_timeout = {seconds}",
     .table_query =
         "SELECT CONCAT(table_schema, '.', table_name), COALESCE(transactions, 'YES') = 'YES', 0 "

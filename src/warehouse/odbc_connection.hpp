@@ -21,6 +21,9 @@ class OdbcConnection : public Connection {
   void commit() override;
   void rollback() override { end_transaction(SQL_ROLLBACK); }
 
+ protected:
+  const OdbcHandle& handle() const { return connection_; }
+
  private:
   void end_transaction(SQLSMALLINT how);
   void set_autocommit(bool on);
@@ -37,6 +40,7 @@ class OdbcConnection : public Connection {
 Millis sqlite_patience(const ConnectionSettings& settings);
 // Null if the driver has a SQLite library of its own, which cannot be reached.
 std::unique_ptr<OdbcConnection> connect_sqlite(const DataSource& source, const ConnectionSettings& settings);
+std::unique_ptr<OdbcConnection> connect_mariadb(const DataSource& source, const ConnectionSettings& settings);
 // Reads a query in pages, for a driver that would hold all its rows in memory.
 std::unique_ptr<Cursor> open_paged_cursor(Connection& connection, const std::string& sql);
 

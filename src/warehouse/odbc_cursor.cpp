@@ -88,18 +88,6 @@ Schema describe_columns(const OdbcHandle& statement, const Dialect& dialect) {
   return columns;
 }
 
-// Without running it.
-Schema describe_query(const OdbcHandle& connection, const std::string& sql, const Dialect& dialect) {
-  const OdbcHandle statement(SQL_HANDLE_STMT, &connection);
-  // psqlODBC leaks the description of a statement that is freed without being closed.
-  const auto close = [](SQLHANDLE handle) { SQLFreeStmt(handle, SQL_CLOSE); };
-  const std::unique_ptr<void, decltype(close)> closing(statement.get(), close);
-  const Interruptible scope([&] { SQLCancel(statement.get()); });
-  SQLSetStmtAttr(statement.get(), SQL_ATTR_NOSCAN, odbc_number(SQL_NOSCAN_ON), 0);
-  statement.check(SQLPrepare(statement.get(), odbc_text(sql), SQL_NTS));
-  return describe_columns(statement, dialect);
-}
-
 class OdbcCursor final : public Cursor {
  public:
   OdbcCursor(const OdbcHandle& connection, const std::string& sql, const Dialect& dialect)
@@ -137,13 +125,11 @@ class OdbcCursor final : public Cursor {
     }
   }
 
-  // As text, drivers give six digits, and a single needs up to nine.
-  std::string_view read_single(SQLUSMALLINT column, const Type& type) {
+  void read_single(SQLUSMALLINT column, TextRowsBuilder& row) {
     float single = 0;
     SQLLEN length = 0;
     statement_.check(SQLGetData(statement_.get(), column, SQL_C_FLOAT, &single, sizeof single, &length));
-    if (length == SQL_NULL_DATA) return {};
-    return format_number(type, std::bit_cast<std::int64_t>(static_cast<double>(single)), digits_);
+    length == SQL_NULL_DATA ? row.add({}) : add_single(row, single);
   }
 
   bool fetch(TextRowsBuilder& row) override {
@@ -153,18 +139,8 @@ class OdbcCursor final : public Cursor {
     }
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       const Type& type = columns_[i].type;
-      if (type.kind == Kind::Float && type.bits == 32) {
-        row.add(read_single(i + 1, type));
-        continue;
-      }
-      const std::string_view value = read_value(i + 1, type.kind == Kind::Binary);
-      if (type.kind == Kind::Binary && !is_null(value)) {
-        row.add(to_hex(value));
-      } else if (type.kind == Kind::Boolean && value.size() == 1 && (value[0] == 0 || value[0] == 1)) {
-        row.add(value[0] == 0 ? "0" : "1");  // MariaDB's driver gives a BIT as its byte
-      } else {
-        row.add(type.padded ? without_trailing_spaces(value) : value);
-      }
+      is_single(type) ? read_single(i + 1, row)
+                      : add_driver_value(row, type, read_value(i + 1, type.kind == Kind::Binary));
     }
     return true;
   }
@@ -172,11 +148,36 @@ class OdbcCursor final : public Cursor {
   void interrupt() override { SQLCancel(statement_.get()); }
 
   OdbcHandle statement_;
-  ValueBuffer digits_{};
   std::string buffer_ = std::string(4096, '\0');
 };
 
 }  // namespace
+
+void add_single(TextRowsBuilder& row, float single) {
+  ValueBuffer digits;
+  row.add(format_number({.kind = Kind::Float, .bits = 32}, std::bit_cast<std::int64_t>(double{single}), digits));
+}
+
+void add_driver_value(TextRowsBuilder& row, const Type& type, std::string_view value) {
+  if (type.kind == Kind::Binary && !is_null(value)) {
+    row.add(to_hex(value));
+  } else if (type.kind == Kind::Boolean && value.size() == 1 && (value[0] == 0 || value[0] == 1)) {
+    row.add(value[0] == 0 ? "0" : "1");  // MariaDB gives a BIT as its byte
+  } else {
+    row.add(type.padded ? without_trailing_spaces(value) : value);
+  }
+}
+
+Schema describe_odbc_query(const OdbcHandle& connection, const std::string& sql, const Dialect& dialect) {
+  const OdbcHandle statement(SQL_HANDLE_STMT, &connection);
+  // psqlODBC leaks the description of a statement that is freed without being closed.
+  const auto close = [](SQLHANDLE handle) { SQLFreeStmt(handle, SQL_CLOSE); };
+  const std::unique_ptr<void, decltype(close)> closing(statement.get(), close);
+  const Interruptible scope([&] { SQLCancel(statement.get()); });
+  SQLSetStmtAttr(statement.get(), SQL_ATTR_NOSCAN, odbc_number(SQL_NOSCAN_ON), 0);
+  statement.check(SQLPrepare(statement.get(), odbc_text(sql), SQL_NTS));
+  return describe_columns(statement, dialect);
+}
 
 std::unique_ptr<Cursor> open_odbc_cursor(const OdbcHandle& connection, const std::string& sql, const Dialect& dialect) {
   return std::make_unique<OdbcCursor>(connection, sql, dialect);
@@ -184,7 +185,7 @@ std::unique_ptr<Cursor> open_odbc_cursor(const OdbcHandle& connection, const std
 
 std::unique_ptr<Cursor> open_psqlodbc_query(const OdbcHandle& connection, const std::string& sql,
                                             const Dialect& dialect) {
-  const Schema columns = describe_query(connection, sql, dialect);
+  const Schema columns = describe_odbc_query(connection, sql, dialect);
   const auto needs_cast = [](const Field& field) {
     const Kind kind = field.type.kind;
     return kind == Kind::Date || kind == Kind::Time || kind == Kind::Timestamp || kind == Kind::Other;

@@ -41,6 +41,14 @@ inline SQLCHAR* odbc_text(const std::string& text) {
 }
 inline SQLPOINTER odbc_number(std::uintptr_t number) { return std::bit_cast<SQLPOINTER>(number); }
 
+// As text, drivers give a single six digits, and it needs up to nine. So it is fetched as a number.
+inline bool is_single(const Type& type) { return type.kind == Kind::Float && type.bits == 32; }
+void add_single(TextRowsBuilder& row, float single);
+// Any other value, from the text or the bytes that a driver gives.
+void add_driver_value(TextRowsBuilder& row, const Type& type, std::string_view value);
+
+// Without running it.
+Schema describe_odbc_query(const OdbcHandle& connection, const std::string& sql, const Dialect& dialect);
 std::unique_ptr<Cursor> open_odbc_cursor(const OdbcHandle& connection, const std::string& sql, const Dialect& dialect);
 // This driver takes dates and times apart, and loses offsets, BC and `infinity`. So the server is asked for their text.
 // The query must be fit to stand in a FROM clause.

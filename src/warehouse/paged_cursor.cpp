@@ -1,5 +1,5 @@
-// MariaDB's ODBC driver holds a whole result in memory. So the server keeps it, in a temporary table, which neither
-// commits nor shows to others, and hands it over a page at a time.
+// MariaDB's ODBC driver holds a whole result in memory. So on the generic path the server keeps it, in a temporary
+// table, which neither commits nor shows to others, and hands it over a page at a time.
 
 #include "warehouse/cancellation.hpp"
 #include "warehouse/odbc_connection.hpp"
@@ -82,7 +82,7 @@ std::unique_ptr<Cursor> open_paged_cursor(Connection& connection, const std::str
     const auto says = [&](std::string_view part) { return reason.find(part) != std::string_view::npos; };
     const bool of_the_table = dynamic_cast<const UnknownNameError*>(&error) != nullptr ||
                               dynamic_cast<const RefusedError*>(&error) != nullptr;
-    if (!of_the_table && !says("No database selected") && !says("read-only")) throw;
+    if (!of_the_table && !says("No database selected") && !says("read-only") && !says("READ ONLY")) throw;
     auto cursor = connection.open(sql);
     if (connection.on_notice) connection.on_notice(fmt::format("the whole result is held in memory: {}", reason));
     return cursor;

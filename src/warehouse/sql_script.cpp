@@ -214,4 +214,18 @@ std::optional<Statement> Script::next() {
   return statement;
 }
 
+bool can_be_nested(Connection& connection, const std::string& sql, bool in_order) {
+  const Syntax syntax = syntax_of(connection);
+  bool first = true;
+  for (std::size_t at = 0; at < sql.size();) {
+    const Token token = token_at(sql, at, syntax);
+    at += token.text.size();
+    if (token.sort != Token::Sort::Word) continue;
+    const std::string word = to_upper(token.text);
+    if (std::exchange(first, false) && word != "SELECT" && word != "WITH") return false;
+    if (word == "INTO" || word == "UPDATE" || word == "DELETE" || (in_order && word == "ORDER")) return false;
+  }
+  return !first;
+}
+
 }  // namespace etl::data

@@ -55,6 +55,9 @@ class Script {
   int line_ = 1;
 };
 
+// Whether the query gives the same rows when it stands inside another. If `in_order`, also in the same order.
+bool can_be_nested(Connection& connection, const std::string& sql, bool in_order);
+
 struct SqlArgument {
   std::optional<std::string> text;
   bool number = false;
