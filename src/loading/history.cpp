@@ -169,7 +169,8 @@ class TwoTables final : public History {
     }
     sql_.copy_to(ended_in_.sql, ended_, {held, changed(range)});
     changes.updated = sql_.update(new_version(setting_.other_columns()), {.when = changed(range)});
-    changes.inserted = sql_.insert_missing(new_version(setting_.mapping.columns), {.when = setting_.kept(range)});
+    changes.inserted = sql_.insert_missing(new_version(setting_.mapping.columns), {.when = setting_.kept(range)},
+                                           setting_.work.input_order());
     return changes;
   }
 

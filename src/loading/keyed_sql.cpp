@@ -58,10 +58,12 @@ std::int64_t KeyedSql::upsert(const Schema& columns, const std::string& when) co
 std::int64_t KeyedSql::remove(const Where& where) const { return run(connection_.dialect().delete_using, "", where); }
 
 // A join, since SQLite would scan a table with no index once for each row of a NOT EXISTS.
-std::int64_t KeyedSql::insert_missing(const Assignments& assignments, const Where& where) const {
-  return insert_select(connection_, table_, assignments,
-                       fmt::format("FROM {0} etl_s LEFT JOIN {1} ON {2} AND {3} WHERE {1}.{4} IS NULL AND {5}", source_,
-                                   table_, match_, where.own, connection_.quote(keys_[0].name), where.when));
+std::int64_t KeyedSql::insert_missing(const Assignments& assignments, const Where& where,
+                                      std::string_view order) const {
+  return insert_select(
+      connection_, table_, assignments,
+      fmt::format("FROM {0} etl_s LEFT JOIN {1} ON {2} AND {3} WHERE {1}.{4} IS NULL AND {5}{6}", source_, table_,
+                  match_, where.own, connection_.quote(keys_[0].name), where.when, order));
 }
 
 std::int64_t KeyedSql::copy_to(const std::string& other, const Assignments& assignments, const Where& where) const {

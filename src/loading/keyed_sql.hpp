@@ -24,7 +24,7 @@ class KeyedSql {
   std::int64_t update(const Assignments& assignments, const Where& where) const;
   std::int64_t remove(const Where& where) const;
   // Adds the source's rows for which the table has none that meets `own`.
-  std::int64_t insert_missing(const Assignments& assignments, const Where& where) const;
+  std::int64_t insert_missing(const Assignments& assignments, const Where& where, std::string_view order = {}) const;
   // Updates or inserts in one pass, by the dialect's own statement. Returns the rows updated.
   std::int64_t upsert(const Schema& columns, const std::string& when) const;
   // Copies the table's matching rows into another table.

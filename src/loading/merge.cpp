@@ -38,8 +38,8 @@ class Upsert final : public Merge {
       changes.inserted = kept - sql_.upsert(setting_.mapping.columns, setting_.kept(range));
     } else {
       sql_.update(sql_.from_source(setting_.other_columns()), {.when = setting_.kept(range)});
-      changes.inserted =
-          sql_.insert_missing(sql_.from_source(setting_.mapping.columns), {.when = setting_.kept(range)});
+      changes.inserted = sql_.insert_missing(sql_.from_source(setting_.mapping.columns), {.when = setting_.kept(range)},
+                                             setting_.work.input_order());
     }
     // Databases disagree on whether a row that was set to the values it had counts as updated.
     changes.updated = kept - changes.inserted;

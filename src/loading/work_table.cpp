@@ -57,8 +57,11 @@ WorkTable::WorkTable(Connection& connection, const LoadPlan& plan, const Table& 
     if (connection.dialect().unquoted_case == NameCase::Upper) fields_[i].name = to_upper(fields_[i].name);
   }
   identity_ = plan.distinct ? "etl_hash" : connection.name_list(mapping.keys);
-  unindexed_target_ = (plan.mode == Mode::Upsert || plan.mode == Mode::History) &&
-                      joins_row_by_row(connection, target.sql, mapping.keys);
+  const bool merges = plan.mode == Mode::Upsert || plan.mode == Mode::History;
+  unindexed_target_ = merges && joins_row_by_row(connection, target.sql, mapping.keys);
+  may_sort_ = merges && temporary_ && !unindexed_target_ && !keeps_records && !plan.distinct &&
+              connection.dialect().sorts_work &&
+              std::ranges::none_of(mapping.keys, [](const Field& key) { return key.type.kind == Kind::Other; });
   if (unindexed_target_ || (plan.history.full && !connection.dialect().hash_joins)) {
     searched_ = identity_;
   } else if (keeps_records) {
@@ -87,16 +90,19 @@ void WorkTable::run(std::string_view pattern, const std::string& keys, const std
 }
 
 void WorkTable::create(const Table& target) {
-  const Dialect& dialect = connection_.dialect();
   std::string columns = connection_.name_list(mapping_.columns, "t.");
   if (mapping_.flagged) columns += fmt::format(", CAST(NULL AS CHAR(1)) AS {}", kActionColumn);
   columns += ", CAST(NULL AS DECIMAL(18,0)) AS etl_row";
   if (plan_.distinct) columns += ", CAST(NULL AS CHAR(32)) AS etl_hash";
-  if (keeps_records_) columns += fmt::format(", CAST(NULL AS {}) AS etl_record", dialect.record_cast);
+  if (keeps_records_) columns += fmt::format(", CAST(NULL AS {}) AS etl_record", connection_.dialect().record_cast);
   // The outer join gives the target's types without its NOT NULL.
-  const std::string query = fmt::format(
+  create_as(fmt::format(
       "SELECT {0} FROM (SELECT COUNT(*) AS n FROM {1} WHERE 1 = 0) one_row LEFT JOIN {1} t ON 1 = 0 WHERE 1 = 0",
-      columns, target.sql);
+      columns, target.sql));
+}
+
+void WorkTable::create_as(const std::string& query) {
+  const Dialect& dialect = connection_.dialect();
   const bool keyed = !searched_.empty() && !dialect.create_keyed_work.empty();
   run(keyed ? dialect.create_keyed_work : dialect.create_work,
       searched_ == identity_ && !plan_.distinct ? short_key(connection_, mapping_.keys) : searched_, query);
@@ -112,6 +118,7 @@ void WorkTable::complete(Batch& batch, const std::function<std::string(std::size
   const std::size_t own = mapping_.rules.size();
   batch.columns.resize(fields_.size());
   for (std::size_t i = own; i < fields_.size(); ++i) batch.columns[i].reset(fields_[i].type, batch.rows);
+  if (may_sort_) disorder_.add(batch, hashed_);
   std::string identity;
   for (std::size_t row = 0; row < batch.rows; ++row) {
     batch.columns[own].set_number(row, ++rows_);
@@ -150,11 +157,18 @@ std::int64_t WorkTable::remove_duplicates() {
   fail(R"(the input has the key {} more than once, and "duplicates" is "fail")", join(key, ", "));
 }
 
+void WorkTable::sort() {
+  const std::string unsorted = std::exchange(sql_, sql_ + "_sorted");
+  create_as(fmt::format("SELECT * FROM {} ORDER BY {}", unsorted, identity_));
+  connection_.execute(fmt::format(fmt::runtime(connection_.dialect().drop_work), fmt::arg("work", unsorted)));
+}
+
 std::int64_t WorkTable::settle() {
   std::ranges::sort(seen_);
   may_repeat_ = may_repeat_ || std::ranges::adjacent_find(seen_) != seen_.end();
   seen_ = std::vector<std::uint64_t>();
   if (may_repeat_) duplicates_ = remove_duplicates();
+  if (disorder_.worth_sorting()) sort();
   if (temporary_ && !searched_.empty()) run(connection_.dialect().index_work, searched_);
   if (temporary_) run(connection_.dialect().analyze_work, identity_ + (keeps_records_ ? ", etl_row" : ""));
   return duplicates_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "loading/disorder.hpp"
 #include "loading/mapping.hpp"
 
 namespace etl::data {
@@ -26,11 +27,13 @@ class WorkTable {
   const Schema& fields() const { return fields_; }
   // Whether joining it to the target needs `with_hash_joins`.
   bool unindexed_target() const { return unindexed_target_; }
+  // The clause that undoes its sorting, if any. A new row may refer to one on an earlier line.
+  std::string_view input_order() const { return disorder_.worth_sorting() ? " ORDER BY etl_s.etl_row" : ""; }
   RowRange all() const { return {1, rows_, true}; }
 
   // Adds the work table's own columns to a converted batch. `record` is asked only if records are kept.
   void complete(Batch& batch, const std::function<std::string(std::size_t row)>& record);
-  // Once it is filled: leaves one row for each key, and returns how many went.
+  // Once it is filled: leaves one row for each key, and returns how many went. Its name may change.
   std::int64_t settle();
   // How many rows of the range are not deletions.
   std::int64_t count_kept(const RowRange& range);
@@ -39,6 +42,8 @@ class WorkTable {
 
  private:
   void create(const Table& target);
+  void create_as(const std::string& query);
+  void sort();
   void run(std::string_view pattern, const std::string& keys, const std::string& query = {});
   void watch_for_repeats(std::uint64_t hash);
   std::int64_t remove_duplicates();
@@ -59,6 +64,8 @@ class WorkTable {
   // Hashes of the keys so far. While they all differ, the database need not be asked for duplicates.
   std::vector<std::uint64_t> seen_;
   bool may_repeat_ = false;
+  bool may_sort_ = false;
+  Disorder disorder_;
 };
 
 }  // namespace etl::data

@@ -33,6 +33,7 @@ constexpr Dialect kSqlite{
     .create_work = "CREATE TEMP TABLE {work} AS {query}",
     .index_work = "CREATE INDEX temp.etl_work_key ON {work} ({keys})",
     .hash_joins = false,
+    .sorts_work = true,
     .record_cast = "TEXT",
     // The unary plus keeps the planner from scanning the large table for its open rows.
     .update_from = "UPDATE {table} SET {set} FROM {source} etl_s WHERE {match} AND +({own}) AND {when}",
@@ -94,6 +95,7 @@ constexpr Dialect kPostgres{
     .create_work = "CREATE TEMP TABLE {work} AS {query}",
     .index_work = "CREATE INDEX ON {work} ({keys})",
     .analyze_work = "ANALYZE {work} ({keys})",
+    .sorts_work = true,
     .record_cast = "TEXT",
     .update_from = kUpdateFrom,
     .delete_using = "DELETE FROM {table} USING {source} etl_s WHERE {match} AND {own} AND {when}",
@@ -143,6 +145,7 @@ constexpr Dialect kMariadb{
     // CREATE INDEX would commit, even on a temporary table.
     .create_keyed_work = "CREATE OR REPLACE TEMPORARY TABLE {work} (KEY ({keys})) ENGINE = Aria AS {query}",
     .hash_joins = false,
+    .sorts_work = true,
     .drop_work = "DROP TEMPORARY TABLE {work}",
     .record_cast = "CHAR(16777216)",
     .update_from = "UPDATE {source} etl_s JOIN {table} ON {match} SET {set} WHERE {own} AND {when}",

@@ -57,6 +57,8 @@ struct Dialect {
   std::string_view index_work;         // or this, once it is filled
   bool hash_joins = true;              // so a join needs no such index
   std::string_view analyze_work;
+  // Whether a merge gains more than it costs to put scattered changes in the order of their keys.
+  bool sorts_work = false;
   std::string_view drop_work = "DROP TABLE {work}";
   std::string_view record_cast = "VARCHAR(4000)";
 

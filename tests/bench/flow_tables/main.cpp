@@ -63,7 +63,7 @@ class TableFlows {
     const fs::path changes = site_.home() / "changes.dat";
     const auto prepare = [&](int round) {
       write_sample(shape_, changes, site_.peer_encoding(), rows_ / 10, round + 2, [&](std::int64_t line) {
-        return line % 4 == 3 ? rows_ * (round + 1) + line : (line * 1'000'003 + round) % rows_;
+        return line % 4 == 3 ? rows_ * (round + 1) + line : (line * kScatter + round) % rows_;
       });
     };
     for (const auto& [connection, table] :

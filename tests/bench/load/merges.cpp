@@ -12,7 +12,7 @@ class Merges {
     // Three lines in four change a row, scattered over the table; the fourth adds one.
     for (int round = 0; round < kRounds; ++round) {
       const auto number = [&](std::int64_t line) {
-        return line % 4 == 3 ? rows * (round + 1) + line : (line * 1'000'003 + round) % rows;
+        return line % 4 == 3 ? rows * (round + 1) + line : (line * kScatter + round) % rows;
       };
       for (const char* encoding : {"gbk", "utf-8"})
         write_sample(shape, changes(round, encoding), encoding, rows / 10, round + 2, number);

@@ -29,6 +29,9 @@ Shape narrow_records();
 Shape wide_records();
 Shape long_text_records();
 
+// A prime whose multiples jump all over a table of any round size.
+inline constexpr std::int64_t kScatter = 2'654'435'761;
+
 // The same seed gives the same records in any encoding. `number` chooses the record for each line.
 void write_sample(const Shape& shape, const fs::path& path, const std::string& encoding, std::int64_t rows,
                   unsigned seed = 1, const std::function<std::int64_t(std::int64_t line)>& number = std::identity());
