@@ -12,6 +12,7 @@ namespace etl::data {
 namespace {
 
 constexpr std::size_t kMostHashes = std::size_t{1} << 21;
+constexpr std::int64_t kManyRows = 10'000;
 
 // Whether values that the database calls equal always have equal bytes.
 bool compares_by_bytes(const Type& type, const Dialect& dialect) {
@@ -167,6 +168,7 @@ std::int64_t WorkTable::settle() {
   std::ranges::sort(seen_);
   may_repeat_ = may_repeat_ || std::ranges::adjacent_find(seen_) != seen_.end();
   seen_ = std::vector<std::uint64_t>();
+  if (rows_ >= kManyRows) run(connection_.dialect().room_for_work, "");
   if (may_repeat_) duplicates_ = remove_duplicates();
   if (disorder_.worth_sorting()) sort();
   if (temporary_ && !searched_.empty()) run(connection_.dialect().index_work, searched_);

@@ -95,6 +95,9 @@ constexpr Dialect kPostgres{
     .create_work = "CREATE TEMP TABLE {work} AS {query}",
     .index_work = "CREATE INDEX ON {work} ({keys})",
     .analyze_work = "ANALYZE {work} ({keys})",
+    // With less, a join goes in batches, each of which visits most of the target's pages.
+    .room_for_work =
+        "SELECT set_config('work_mem', '64MB', true) WHERE pg_size_bytes(current_setting('work_mem')) < 64 << 20",
     .sorts_work = true,
     .record_cast = "TEXT",
     .update_from = kUpdateFrom,

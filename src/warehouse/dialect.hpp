@@ -57,6 +57,7 @@ struct Dialect {
   std::string_view index_work;         // or this, once it is filled
   bool hash_joins = true;              // so a join needs no such index
   std::string_view analyze_work;
+  std::string_view room_for_work;  // gives the transaction memory to sort and join a large one
   // Whether a merge gains more than it costs to put scattered changes in the order of their keys.
   bool sorts_work = false;
   std::string_view drop_work = "DROP TABLE {work}";

@@ -36,6 +36,18 @@ TEST_P(Conformance, ScatteredFullHistoryEndsWhatChangedOrLeft) {
             (Lines{"2024-06-01|2024-06-02|6050", "2024-06-01|9999-12-31|5950", "2024-06-02|9999-12-31|6050"}));
 }
 
+TEST_P(Conformance, OnlyALargeMergeRaisesPostgresWorkMemory) {
+  if (!on("postgresql") || standard()) GTEST_SKIP() << "this is PostgreSQL's setting";
+  sql("CREATE TABLE t (id INTEGER PRIMARY KEY); CREATE TABLE seen (n SERIAL, setting TEXT)");
+  const std::string options =
+      R"j("mode": "upsert", "key": "id", "after": "INSERT INTO seen (setting) SELECT current_setting('work_mem')")j";
+  const std::string many = lines([](int line) { return std::to_string(line); });
+  load(options, "1\n");
+  load(options, many);
+  load(options + R"(, "before": "SET work_mem = '1GB'")", many);
+  EXPECT_EQ(rows("SELECT setting FROM seen ORDER BY n"), (Lines{"4MB", "64MB", "1GB"}));
+}
+
 TEST_P(Conformance, ScatteredRowsMayReferToEarlierLines) {
   sql("CREATE TABLE t (id BIGINT PRIMARY KEY, parent BIGINT, FOREIGN KEY (parent) REFERENCES t (id))");
   const std::string tree = lines([](int line) { return fmt::format("{}|{}", scattered(line), scattered(line / 2)); });
