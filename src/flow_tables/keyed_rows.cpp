@@ -5,19 +5,10 @@
 #include "base/text.hpp"
 #include "loading/keyed_sql.hpp"
 #include "loading/pump.hpp"
+#include "loading/work_table.hpp"
 #include "rows/converter.hpp"
 
 namespace etl::flow {
-namespace {
-
-void run_on_work_table(Connection& connection, std::string_view pattern, const std::string& work,
-                       const std::string& keys = {}, const std::string& query = {}) {
-  if (pattern.empty()) return;
-  connection.execute(
-      fmt::format(fmt::runtime(pattern), fmt::arg("work", work), fmt::arg("keys", keys), fmt::arg("query", query)));
-}
-
-}  // namespace
 
 std::vector<RowList> independent_runs(const TableKey& key, const std::vector<Row>& keys, const Faults& faults,
                                       bool allows_repeats) {
@@ -114,21 +105,21 @@ ChangeSet::ChangeSet(Connection& connection, const data::Table& table, Schema ke
   static int made = 0;
   work_ = fmt::format("etl_changes_{}", ++made);
   all_.insert(all_.end(), values_.begin(), values_.end());
-  run_on_work_table(connection, connection.dialect().create_work, work_, {},
-                    fmt::format("SELECT {} FROM {} WHERE 1 = 0", connection.name_list(all_), table_));
+  data::run_on_work_table(connection, connection.dialect().create_work, work_, {},
+                          fmt::format("SELECT {} FROM {} WHERE 1 = 0", connection.name_list(all_), table_));
 }
 
 void ChangeSet::update(Connection& connection, std::span<const Row* const> rows) const {
   // PostgreSQL would keep the deleted rows until the transaction ends.
   connection.execute((connection.dialect().name == "postgresql" ? "TRUNCATE " : "DELETE FROM ") + work_);
   insert_rows(connection, work_, all_, rows);
-  run_on_work_table(connection, connection.dialect().analyze_work, work_, connection.name_list(keys_));
+  data::run_on_work_table(connection, connection.dialect().analyze_work, work_, connection.name_list(keys_));
   const data::KeyedSql sql(connection, table_, work_, keys_);
   sql.update(sql.from_source(values_), {});
 }
 
 void ChangeSet::drop(Connection& connection) const {
-  run_on_work_table(connection, connection.dialect().drop_work, work_);
+  data::run_on_work_table(connection, connection.dialect().drop_work, work_);
 }
 
 }  // namespace etl::flow

@@ -36,6 +36,13 @@ std::string short_key(const Connection& connection, const Schema& keys) {
 
 }  // namespace
 
+void run_on_work_table(Connection& connection, std::string_view pattern, const std::string& work,
+                       const std::string& keys, const std::string& query) {
+  if (pattern.empty()) return;
+  connection.execute(
+      fmt::format(fmt::runtime(pattern), fmt::arg("work", work), fmt::arg("keys", keys), fmt::arg("query", query)));
+}
+
 WorkTable::WorkTable(Connection& connection, const LoadPlan& plan, const Table& target, const Mapping& mapping,
                      const std::string& given_name, bool keeps_records)
     : connection_(connection),
@@ -85,9 +92,7 @@ WorkTable::WorkTable(Connection& connection, const LoadPlan& plan, const Table& 
 }
 
 void WorkTable::run(std::string_view pattern, const std::string& keys, const std::string& query) {
-  if (pattern.empty()) return;
-  connection_.execute(
-      fmt::format(fmt::runtime(pattern), fmt::arg("work", sql_), fmt::arg("keys", keys), fmt::arg("query", query)));
+  run_on_work_table(connection_, pattern, sql_, keys, query);
 }
 
 void WorkTable::create(const Table& target) {
@@ -161,7 +166,7 @@ std::int64_t WorkTable::remove_duplicates() {
 void WorkTable::sort() {
   const std::string unsorted = std::exchange(sql_, sql_ + "_sorted");
   create_as(fmt::format("SELECT * FROM {} ORDER BY {}", unsorted, identity_));
-  connection_.execute(fmt::format(fmt::runtime(connection_.dialect().drop_work), fmt::arg("work", unsorted)));
+  run_on_work_table(connection_, connection_.dialect().drop_work, unsorted);
 }
 
 std::int64_t WorkTable::settle() {

@@ -16,6 +16,10 @@ struct RowRange {
   }
 };
 
+// Runs one of a dialect's statements about a work table, if it has that one.
+void run_on_work_table(Connection& connection, std::string_view pattern, const std::string& work,
+                       const std::string& keys = {}, const std::string& query = {});
+
 // A temporary table that holds the input while SQL compares it with the target.
 class WorkTable {
  public:

@@ -15,5 +15,5 @@ struct MariadbQuery {
 }  // namespace etl::data
 
 // Reads a query's rows as they come, in the ODBC driver's own session. The caller owns the result. It is null if the
-// driver has a client library of its own, which cannot be reached.
+// statement describes no columns, or if the driver has a client library of its own, which cannot be reached.
 extern "C" etl::data::Cursor* etl_stream_mariadb(const etl::data::MariadbQuery& query);

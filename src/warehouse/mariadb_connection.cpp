@@ -21,7 +21,8 @@ class MariadbConnection final : public OdbcConnection {
 
   std::unique_ptr<Cursor> stream(const std::string& sql) override {
     // Loaded after the driver, so that it shares the library that the driver chose.
-    const auto open = module_function<decltype(etl_stream_mariadb)>("mariadb.so", "etl_stream_mariadb", RTLD_NOW);
+    static const auto open =
+        module_function<decltype(etl_stream_mariadb)>("mariadb.so", "etl_stream_mariadb", RTLD_NOW);
     std::unique_ptr<Cursor> cursor(open({.sql = sql,
                                          .describe = [&] { return describe_odbc_query(handle(), sql, dialect()); },
                                          .kill = [this] { kill_query(); }}));

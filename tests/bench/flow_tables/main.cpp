@@ -58,13 +58,11 @@ class TableFlows {
               zones(kDefaultConnection, "looked")}});
   }
 
-  // Three lines in four change a row, scattered over the table; the fourth adds one.
   void upsert() const {
     const fs::path changes = site_.home() / "changes.dat";
     const auto prepare = [&](int round) {
-      write_sample(shape_, changes, site_.peer_encoding(), rows_ / 10, round + 2, [&](std::int64_t line) {
-        return line % 4 == 3 ? rows_ * (round + 1) + line : (line * kScatter + round) % rows_;
-      });
+      write_sample(shape_, changes, site_.peer_encoding(), rows_ / 10, round + 2,
+                   [&](std::int64_t line) { return changed_record(line, rows_, round); });
     };
     for (const auto& [connection, table] :
          {std::pair{"peer", "u"}, {"warehouse", "written"}, {"warehouse", "changed"}}) {

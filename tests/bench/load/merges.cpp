@@ -9,11 +9,8 @@ namespace {
 class Merges {
  public:
   Merges(const Site& site, std::int64_t rows) : site_(site), rows_(rows), base_(site.sample(shape, "gbk", rows)) {
-    // Three lines in four change a row, scattered over the table; the fourth adds one.
     for (int round = 0; round < kRounds; ++round) {
-      const auto number = [&](std::int64_t line) {
-        return line % 4 == 3 ? rows * (round + 1) + line : (line * kScatter + round) % rows;
-      };
+      const auto number = [&](std::int64_t line) { return changed_record(line, rows, round); };
       for (const char* encoding : {"gbk", "utf-8"})
         write_sample(shape, changes(round, encoding), encoding, rows / 10, round + 2, number);
     }

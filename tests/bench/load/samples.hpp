@@ -29,8 +29,12 @@ Shape narrow_records();
 Shape wide_records();
 Shape long_text_records();
 
-// A prime whose multiples jump all over a table of any round size.
-inline constexpr std::int64_t kScatter = 2'654'435'761;
+// The record on a line of a round's changes. Three lines in four change a row, scattered over the table; the fourth
+// adds one.
+inline std::int64_t changed_record(std::int64_t line, std::int64_t rows, int round) {
+  constexpr std::int64_t kLargePrime = 2'654'435'761;
+  return line % 4 == 3 ? rows * (round + 1) + line : (line * kLargePrime + round) % rows;
+}
 
 // The same seed gives the same records in any encoding. `number` chooses the record for each line.
 void write_sample(const Shape& shape, const fs::path& path, const std::string& encoding, std::int64_t rows,
